@@ -12,7 +12,7 @@ WORK = ROOT / "build" / "bench" / "model"
 HEDDLE = ROOT / "build" / "bin" / "heddle"
 
 # Figures may be fitted to all but the last.
-SUITES = ["sweeps", "simple", "workloads", "applications", "assorted", "validation"]
+SUITES = ["sweeps", "simple", "workloads", "applications", "assorted", "bottlenecks", "validation"]
 
 CYCLES = "sm__cycles_elapsed.max"
 OCCUPANCY = "sm__warps_active.avg.pct_of_peak_sustained_active"

@@ -6,6 +6,7 @@
 #include "sass/latency.h"
 #include "sass/widths.h"
 #include "timing/cache.h"
+#include "timing/convergence.h"
 
 #include <math.h>
 
@@ -283,9 +284,10 @@ static void classify_waits(struct timing_op *op, const struct sass_inst *inst) {
     const struct sass_operand *scoreboard = find_operand(inst, SASS_SCOREBOARD);
     const struct sass_operand *count = find_operand(inst, SASS_IMMEDIATE);
     if (barrier) {
-        op->index = barrier->index;
+        op->index = barrier->index % TIMING_CONVERGENCE_BARRIERS;
     }
-    if (inst->opcode == SASS_BMOV && barrier) {
+    // A BMOV to RZ only clears a barrier for the BSSY that follows.
+    if (inst->opcode == SASS_BMOV && barrier && inst->operands->index != SASS_RZ) {
         op->kind = barrier == inst->operands ? KIND_RESTORE_CONVERGENCE : KIND_SAVE_CONVERGENCE;
     } else if (inst->opcode == SASS_WARPGROUP && sass_has(inst, SW_DEPBAR)) {
         op->kind = KIND_WAIT_FOR_GMMA;

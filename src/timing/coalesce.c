@@ -10,21 +10,23 @@ enum {
     NO_LANE = WARP_LANES,
 };
 
-void timing_touch_bytes(struct timing_footprint *footprint, uint64_t address, unsigned size) {
+struct timing_touch *timing_touch_bytes(struct timing_footprint *footprint, uint64_t address, unsigned size) {
     const uint64_t line = address / TIMING_LINE_BYTES;
     unsigned index = footprint->count;
     while (index && footprint->touches[index - 1].line != line) {
         index--;
     }
     if (!index && footprint->count == TIMING_MOST_LINES) {
-        return;
+        return NULL;
     }
     if (!index) {
         footprint->touches[footprint->count] = (struct timing_touch){.line = line};
         index = ++footprint->count;
     }
-    footprint->touches[index - 1].bytes[address % TIMING_LINE_BYTES / TIMING_SECTOR_BYTES] |=
+    struct timing_touch *touch = &footprint->touches[index - 1];
+    touch->bytes[address % TIMING_LINE_BYTES / TIMING_SECTOR_BYTES] |=
         (uint32_t)(low_bits(size) << address % TIMING_SECTOR_BYTES);
+    return touch;
 }
 
 void timing_coalesce(const struct timing_access *access, struct timing_footprint *footprint) {
@@ -57,34 +59,75 @@ unsigned timing_sectors_of(const struct timing_touch *touch) {
     return sectors;
 }
 
-// Every pair of a line's bits goes into its bank, so that no stride of a power of two conflicts.
+// As measured on an H100, within 512 MiB.
+static unsigned tag_bank(uint64_t line) {
+    return __builtin_parityll(line & 0x2f7ab5) + 2 * __builtin_parityll(line & 0x3ad5da);
+}
+
 unsigned timing_count_lookups(const struct timing_footprint *footprint) {
-    const uint64_t even_bits = UINT64_MAX / 3;
     uint8_t counts[TIMING_TAG_BANKS] = {0};
     unsigned most = 0;
     for (unsigned i = 0; i < footprint->count; i++) {
-        const uint64_t line = footprint->touches[i].line;
-        const int bank =
-            __builtin_parityll(line & even_bits) + 2 * __builtin_parityll(line & ~even_bits);
-        most = (unsigned)max_u64(most, ++counts[bank]);
+        most = (unsigned)max_u64(most, ++counts[tag_bank(footprint->touches[i].line)]);
     }
     return most;
 }
 
-unsigned timing_count_repeats(const struct timing_access *access, uint64_t line,
-                              uint8_t repeats[TIMING_LINE_SECTORS]) {
-    uint8_t lanes[TIMING_LINE_BYTES] = {0};
-    unsigned count = 0;
-    memset(repeats, 0, TIMING_LINE_SECTORS);
+// A pass takes the line of the first lane that is left. A lane of that line must wait if an earlier
+// one is left that has the same offset and bank of tags, even in another line.
+void timing_coalesce_atomics(const struct timing_access *access,
+                             struct timing_footprint *footprint) {
+    footprint->count = 0;
+    uint8_t touch_of[WARP_LANES], bank_of[WARP_LANES];
+    uint32_t in_bank[TIMING_TAG_BANKS] = {0};
     lanes_each (lane, access->lanes) {
-        const uint64_t offset = access->addresses[lane] - line * TIMING_LINE_BYTES;
-        if (offset < TIMING_LINE_BYTES) {
-            uint8_t *most = &repeats[offset / TIMING_SECTOR_BYTES];
-            *most = (uint8_t)max_u64(*most, ++lanes[offset]);
-            count++;
+        struct timing_touch *touch =
+            timing_touch_bytes(footprint, access->addresses[lane], access->size);
+        touch->lanes++;
+        touch_of[lane] = (uint8_t)(touch - footprint->touches);
+        bank_of[lane] = (uint8_t)tag_bank(touch->line);
+        in_bank[bank_of[lane]] |= 1u << lane;
+    }
+    for (uint32_t left = access->lanes; left;) {
+        const unsigned first = ops_first_lane(left);
+        uint64_t taken = 0; // a bit for each pair of bytes
+        unsigned sectors = 0;
+        lanes_each (lane, left & in_bank[bank_of[first]]) {
+            const unsigned offset = access->addresses[lane] % TIMING_LINE_BYTES;
+            if (touch_of[lane] == touch_of[first] && !(taken >> offset / 2 & 1)) {
+                sectors |= 1u << offset / TIMING_SECTOR_BYTES;
+                left &= ~(1u << lane);
+            }
+            taken |= UINT64_C(1) << offset / 2;
+        }
+        lanes_each (sector, sectors) {
+            footprint->touches[touch_of[first]].passes[sector]++;
         }
     }
-    return count;
+}
+
+// Each sector of shared memory is filled by itself, from each line that has bytes for it.
+unsigned timing_coalesce_copy(const struct timing_access *from, const struct timing_access *to,
+                              struct timing_footprint *footprint) {
+    struct timing_footprint again;
+    footprint->count = again.count = 0;
+    unsigned fills = 0;
+    lanes_each (lane, from->lanes) {
+        const uint64_t source = from->addresses[lane];
+        bool has_line = false, has_sector = false, is_read = false;
+        lanes_each (other, from->lanes & (uint32_t)low_bits(lane)) {
+            const uint64_t distance = source ^ from->addresses[other];
+            const bool is_beside = (to->addresses[lane] ^ to->addresses[other]) < TIMING_SECTOR_BYTES;
+            has_line |= is_beside && distance < TIMING_LINE_BYTES;
+            has_sector |= is_beside && distance < TIMING_SECTOR_BYTES;
+            is_read |= distance < TIMING_SECTOR_BYTES;
+        }
+        fills += !has_line;
+        timing_touch_bytes(is_read && !has_sector ? &again : footprint, source, from->size);
+    }
+    memcpy(footprint->touches + footprint->count, again.touches, again.count * sizeof *again.touches);
+    footprint->count += again.count;
+    return fills;
 }
 
 // Whether each lane has the address of the lane whose number differs in one bit, if that is active.

@@ -21,6 +21,7 @@ struct timing_access {
 struct timing_touch {
     uint64_t line;
     uint32_t bytes[TIMING_LINE_SECTORS]; // a bit for each byte of each sector
+    uint8_t lanes, passes[TIMING_LINE_SECTORS]; // of atomics
 };
 
 // Lines, in the order of the lanes that first reach them.
@@ -29,10 +30,18 @@ struct timing_footprint {
     struct timing_touch touches[TIMING_MOST_LINES];
 };
 
-// Adds bytes of one sector, unless the footprint is full.
-void timing_touch_bytes(struct timing_footprint *footprint, uint64_t address, unsigned size);
+// Adds bytes of one sector, and returns their line. NULL means that the footprint is full.
+struct timing_touch *timing_touch_bytes(struct timing_footprint *footprint, uint64_t address, unsigned size);
 
 void timing_coalesce(const struct timing_access *access, struct timing_footprint *footprint);
+
+// Also counts how often each sector is gone through, since a pass updates a word only once.
+void timing_coalesce_atomics(const struct timing_access *access, struct timing_footprint *footprint);
+
+// For a copy that bypasses L1. A line is listed twice if some of its sectors must be read twice.
+// Returns the sectors that L1's counters show.
+unsigned timing_coalesce_copy(const struct timing_access *from, const struct timing_access *to,
+                              struct timing_footprint *footprint);
 
 // Word `w` of lane `l` lies at `base + 128 * w + 4 * l`.
 void timing_coalesce_local(const struct timing_access *access, uint64_t base,
@@ -43,10 +52,6 @@ unsigned timing_sectors_of(const struct timing_touch *touch);
 
 // The lines in the busiest bank of L1's tags.
 unsigned timing_count_lookups(const struct timing_footprint *footprint);
-
-// For each sector of a line, the most lanes that have one address in it. Returns the line's lanes.
-unsigned timing_count_repeats(const struct timing_access *access, uint64_t line,
-                              uint8_t repeats[TIMING_LINE_SECTORS]);
 
 // How a bank treats lanes that have the same address.
 enum timing_sharing {

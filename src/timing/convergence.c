@@ -1,84 +1,101 @@
 #include "timing/convergence.h"
 
-// Ends the meetings that wait for nobody.
-static void settle(struct timing_convergence *state) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < state->count; i++) {
-        const struct timing_meeting meeting = state->meetings[i];
-        if (meeting.members & ~meeting.arrived) {
-            state->meetings[kept++] = meeting;
-        } else {
-            state->held &= ~meeting.arrived;
-        }
-    }
-    state->count = kept;
-}
+#include <string.h>
 
-static struct timing_meeting *find(struct timing_convergence *state, unsigned barrier,
-                                   uint32_t lanes) {
-    for (uint32_t i = state->count; i-- > 0;) {
-        struct timing_meeting *meeting = &state->meetings[i];
-        if (meeting->barrier == barrier && (meeting->members & lanes)) {
-            return meeting;
-        }
-    }
-    return NULL;
+static void release(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
+    state->waiting[barrier] &= ~lanes;
+    state->held &= ~lanes;
 }
 
 void timing_plan_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
-    struct timing_meeting *stale = find(state, barrier, lanes);
-    if (stale && !stale->saves) {
-        stale->members &= ~lanes;
-        settle(state);
+    if (lanes) {
+        state->members[barrier] = lanes;
+        state->restored &= ~(1u << barrier);
     }
-    // A deep recursion gives up its outermost meeting.
-    if (state->count == TIMING_MOST_MEETINGS) {
-        state->meetings[0].members = 0;
-        settle(state);
-    }
-    state->meetings[state->count++] =
-        (struct timing_meeting){.members = lanes, .barrier = (uint8_t)barrier};
 }
 
-uint32_t timing_join_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
-    struct timing_meeting *meeting = find(state, barrier, lanes);
-    if (!meeting) {
+uint32_t timing_join_meeting(struct timing_convergence *state, unsigned barrier,
+                             struct timing_arrival arrival) {
+    const uint32_t members = state->members[barrier], staying = arrival.lanes & members;
+    if (staying && (members & arrival.coming)) {
+        release(state, barrier, arrival.lanes);
+        state->waiting[barrier] |= staying;
+        state->held |= staying;
+        return arrival.lanes & ~staying;
+    }
+    const uint32_t going = arrival.lanes | (arrival.beside & (staying ? members : ~members));
+    state->members[barrier] = staying ? 0 : members;
+    release(state, barrier, going);
+    return going;
+}
+
+uint32_t timing_leave_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
+    const uint32_t members = state->members[barrier] &= ~lanes;
+    if (members & ~state->waiting[barrier]) {
         return 0;
     }
-    const uint32_t waiting = meeting->arrived;
-    meeting->arrived |= lanes;
-    state->held |= lanes;
-    settle(state);
-    return waiting;
+    state->members[barrier] = 0;
+    release(state, barrier, members);
+    return members;
 }
 
-void timing_leave_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
-    struct timing_meeting *meeting = find(state, barrier, lanes);
-    if (meeting) {
-        meeting->members &= ~lanes;
-        settle(state);
+uint32_t timing_forget_lanes(struct timing_convergence *state, uint32_t lanes) {
+    uint32_t released = 0;
+    for (unsigned barrier = 0; barrier < TIMING_CONVERGENCE_BARRIERS; barrier++) {
+        released |= timing_leave_meeting(state, barrier, lanes);
+    }
+    for (unsigned i = 0; i < state->saved_count; i++) {
+        state->saved[i].members &= ~lanes;
+    }
+    return released;
+}
+
+void timing_abandon_meeting(struct timing_convergence *state, uint32_t lanes) {
+    for (unsigned barrier = 0; barrier < TIMING_CONVERGENCE_BARRIERS; barrier++) {
+        if (lanes & state->waiting[barrier] & state->members[barrier]) {
+            state->members[barrier] = 0;
+        }
+        release(state, barrier, lanes);
     }
 }
 
-void timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes,
-                         int change) {
-    struct timing_meeting *meeting = find(state, barrier, lanes);
-    if (meeting && meeting->saves + change >= 0 && meeting->saves + change <= UINT8_MAX) {
-        meeting->saves = (uint8_t)(meeting->saves + change);
-    }
+static void drop_saved(struct timing_convergence *state, unsigned index) {
+    state->saved_count--;
+    memmove(&state->saved[index], &state->saved[index + 1],
+            (state->saved_count - index) * sizeof *state->saved);
 }
 
-void timing_forget_lanes(struct timing_convergence *state, uint32_t lanes) {
-    for (uint32_t i = 0; i < state->count; i++) {
-        state->meetings[i].members &= ~lanes;
+// A deep recursion gives up its outermost meeting.
+void timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
+    if (!lanes) {
+        return;
     }
-    settle(state);
+    if (state->saved_count == TIMING_MOST_SAVED_BARRIERS) {
+        drop_saved(state, 0);
+    }
+    state->saved[state->saved_count++] =
+        (struct timing_saved_barrier){lanes, state->members[barrier], (uint8_t)barrier};
+    state->members[barrier] = 0;
 }
 
-void timing_release_held(struct timing_convergence *state) {
-    for (uint32_t i = 0; i < state->count; i++) {
-        state->meetings[i].members &= ~state->meetings[i].arrived;
-        state->meetings[i].arrived = 0;
+// Lanes may come from different calls. The lowest one's value counts.
+void timing_restore_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
+    if (!lanes) {
+        return;
     }
-    state->held = 0;
+    const uint32_t leader = lanes & -lanes;
+    state->members[barrier] = 0;
+    state->restored |= 1u << barrier;
+    for (unsigned i = state->saved_count; lanes && i-- > 0;) {
+        struct timing_saved_barrier *saved = &state->saved[i];
+        const uint32_t restorers = saved->barrier == barrier ? saved->savers & lanes : 0;
+        if (restorers & leader) {
+            state->members[barrier] = saved->members;
+        }
+        lanes &= ~restorers;
+        saved->savers &= ~restorers;
+        if (!saved->savers) {
+            drop_saved(state, i);
+        }
+    }
 }

@@ -1,40 +1,50 @@
 // A warp's convergence barriers, which decide the lanes that issue together.
 //
-// BSSY notes the lanes that are to meet again, BSYNC holds those that arrive until all have, and
-// BREAK takes lanes out. A callee saves the barriers that it uses, so one number may stand for
-// several meetings at once; their lanes tell them apart.
+// A barrier is a mask of members. BSSY sets it, BSYNC holds the members that arrive while others
+// are on their way, and BREAK takes members out. All lanes of a warp share the barriers, so lanes
+// that have got ahead, or are in a callee, may overwrite one at which others wait.
 #pragma once
 
 #include "base/util.h"
 
 enum {
-    TIMING_MOST_MEETINGS = 48
+    TIMING_CONVERGENCE_BARRIERS = 16,
+    TIMING_MOST_SAVED_BARRIERS = 48,
 };
 
-struct timing_meeting {
-    uint32_t members, arrived;
+struct timing_saved_barrier {
+    uint32_t savers, members;
     uint8_t barrier;
-    uint8_t saves; // how many callees have put it aside
 };
 
 // Zero-initialise.
 struct timing_convergence {
-    uint32_t held; // lanes that wait at a BSYNC
-    uint32_t count;
-    struct timing_meeting meetings[TIMING_MOST_MEETINGS]; // the latest last
+    uint32_t held; // lanes that wait at any barrier
+    uint32_t members[TIMING_CONVERGENCE_BARRIERS], waiting[TIMING_CONVERGENCE_BARRIERS];
+    uint16_t restored; // a bit for each barrier that BMOV has written since its BSSY
+    uint16_t saved_count;
+    struct timing_saved_barrier saved[TIMING_MOST_SAVED_BARRIERS]; // the latest last
+};
+
+struct timing_arrival {
+    uint32_t lanes;
+    uint32_t beside; // held lanes that wait at the same instruction
+    uint32_t coming; // lanes that are worth waiting for
 };
 
 void timing_plan_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);
-// Returns the lanes that had come before.
-uint32_t timing_join_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);
-void timing_leave_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);
 
-// For BMOV: `change` is 1 when the lanes save the barrier, and -1 when they restore it.
-void timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes,
-                         int change);
+// Returns the lanes that go on. Those that are no members never wait.
+uint32_t timing_join_meeting(struct timing_convergence *state, unsigned barrier,
+                             struct timing_arrival arrival);
 
-// Lanes that have exited are no longer waited for.
-void timing_forget_lanes(struct timing_convergence *state, uint32_t lanes);
+// Each returns the held lanes that now wait for nobody.
+uint32_t timing_leave_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);
+uint32_t timing_forget_lanes(struct timing_convergence *state, uint32_t lanes);
 
-// Lets the held lanes go on without those that they wait for, which may be waiting for them.
-void timing_release_held(struct timing_convergence *state);
+// Held lanes go on without those that they wait for, which then wait for nobody either.
+void timing_abandon_meeting(struct timing_convergence *state, uint32_t lanes);
+
+// For BMOV. Saving clears the barrier.
+void timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);
+void timing_restore_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);

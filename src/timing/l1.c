@@ -1,6 +1,8 @@
 // L1, which the load-store and texture units share. It writes through, and misses go to the port.
 #include "timing/sm.h"
 
+#include <string.h>
+
 static uint64_t send(const struct timing_warp *warp, struct timing_request request) {
     request.queue = warp->slot;
     return timing_port_send(&warp->sm->port, request, warp->sm->capture.now);
@@ -66,7 +68,7 @@ unsigned timing_store_line(struct timing_warp *warp, struct timing_request reque
 }
 
 void timing_update_line(struct timing_warp *warp, struct timing_request *request,
-                        struct timing_fence *loaded) {
+                        const struct timing_touch *touch, struct timing_fence *loaded) {
     struct timing_sm *sm = warp->sm;
     const struct timing_access *access = &sm->capture.global;
     struct timing_line *line = timing_cache_find(&sm->l1, request->line);
@@ -76,8 +78,8 @@ void timing_update_line(struct timing_warp *warp, struct timing_request *request
     request->kind = TIMING_UPDATE;
     request->has_reply = warp->op->kind == KIND_ATOMIC;
     request->operand = warp->op->operand;
-    const unsigned lanes = timing_count_repeats(access, request->line, request->amounts);
-    request->is_dense = lanes * access->size == timing_count_passes(request) * TIMING_SECTOR_BYTES;
+    memcpy(request->amounts, touch->passes, sizeof request->amounts);
+    request->is_dense = touch->lanes * access->size == timing_count_passes(request) * TIMING_SECTOR_BYTES;
     warp->last_write = send(warp, *request);
     if (request->has_reply) {
         timing_extend(loaded, (struct timing_fence){.data_ticket = warp->last_write});

@@ -124,7 +124,7 @@ static void count_traffic(const struct passage *passage, struct traffic traffic,
     tally->bytes += is_local ? 0 : traffic.bytes;
 }
 
-static void access_lines(struct passage *passage, const struct timing_footprint *footprint,
+static struct traffic access_lines(struct passage *passage, const struct timing_footprint *footprint,
                          unsigned wavefronts, bool is_local) {
     const struct gpu_timing *figures = passage->sm->figures;
     const enum timing_kind kind = passage->warp->op->kind;
@@ -155,7 +155,7 @@ static void access_lines(struct passage *passage, const struct timing_footprint 
         } else if (kind == KIND_STORE) {
             hits = timing_store_line(warp, request, touch);
         } else {
-            timing_update_line(warp, &request, &passage->written);
+            timing_update_line(warp, &request, touch, &passage->written);
         }
         traffic.sectors += timing_count_sectors(request.sectors);
         traffic.passes += timing_count_passes(&request);
@@ -171,7 +171,7 @@ static void access_lines(struct passage *passage, const struct timing_footprint 
         traffic.wavefronts = (unsigned)timing_later(wavefronts, late);
         passage->sm->lsu_free_at += timing_later(late * figures->wavefront_cycles - cycles, 0);
     }
-    count_traffic(passage, traffic, is_local);
+    return traffic;
 }
 
 static uint64_t local_base(const struct timing_warp *warp) {
@@ -180,25 +180,64 @@ static uint64_t local_base(const struct timing_warp *warp) {
     return LOCAL_MEMORY + index * warp->stepped->ops->block->local_limit * WARP_LANES;
 }
 
+static void access_global(struct passage *passage) {
+    const struct timing_access *access = &passage->sm->capture.global;
+    const enum timing_kind kind = passage->warp->op->kind;
+    struct timing_footprint footprint;
+    if (kind == KIND_ATOMIC || kind == KIND_REDUCTION) {
+        timing_coalesce_atomics(access, &footprint);
+    } else {
+        timing_coalesce(access, &footprint);
+    }
+    // A copy's bytes pass the banks only on their way into shared memory.
+    const unsigned wavefronts =
+        kind == KIND_COPY ? 0 : timing_count_wavefronts(access, TIMING_BROADCASTS).actual;
+    count_traffic(passage, access_lines(passage, &footprint, wavefronts, false), false);
+}
+
+// Its bytes go from the crossbar straight into shared memory.
+static void copy_past_l1(struct passage *passage) {
+    const struct timing_capture *capture = &passage->sm->capture;
+    struct timing_footprint footprint;
+    const unsigned fills = timing_coalesce_copy(&capture->global, &capture->shared, &footprint);
+    struct traffic traffic = access_lines(passage, &footprint, 0, false);
+    traffic.passes = fills;
+    count_traffic(passage, traffic, false);
+}
+
+static void access_local(struct passage *passage) {
+    const struct timing_access *access = &passage->sm->capture.local;
+    struct timing_footprint footprint;
+    timing_coalesce_local(access, local_base(passage->warp), &footprint);
+    const unsigned words = (unsigned)divide_up(access->size, TIMING_WORD_BYTES);
+    count_traffic(passage, access_lines(passage, &footprint, words, true), true);
+}
+
+// An instruction that reaches no memory is counted as shared memory's.
+static uint64_t pass_idly(struct passage *passage) {
+    passage->sm->counters[TIMING_SHARED_WAVEFRONTS]++;
+    passage->sm->counters[TIMING_L1_WAVEFRONTS]++;
+    return use_data_stage(passage, passage->sm->figures->wavefront_cycles);
+}
+
 static void access_memory(struct passage *passage) {
     const struct timing_capture *capture = &passage->sm->capture;
-    const bool is_copy = passage->warp->op->kind == KIND_COPY;
-    struct timing_footprint footprint;
+    const struct timing_op *op = passage->warp->op;
+    if (op->kind == KIND_COPY && op->bypasses_l1 && capture->global.lanes) {
+        copy_past_l1(passage);
+        return;
+    }
     if (capture->global.lanes) {
-        // A copy's bytes pass the banks only on their way into shared memory.
-        timing_coalesce(&capture->global, &footprint);
-        access_lines(passage, &footprint,
-                     is_copy ? 0
-                             : timing_count_wavefronts(&capture->global, TIMING_BROADCASTS).actual,
-                     false);
+        access_global(passage);
     }
     if (capture->local.lanes) {
-        timing_coalesce_local(&capture->local, local_base(passage->warp), &footprint);
-        const unsigned words = (unsigned)divide_up(capture->local.size, TIMING_WORD_BYTES);
-        access_lines(passage, &footprint, words, true);
+        access_local(passage);
     }
     if (capture->shared.lanes) {
         access_shared(passage);
+    }
+    if (!(capture->global.lanes | capture->local.lanes | capture->shared.lanes)) {
+        finish_at(passage, (double)pass_idly(passage) + passage->sm->figures->shared_latency);
     }
 }
 

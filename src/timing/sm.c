@@ -112,7 +112,7 @@ static struct timing_warp *start_warp(struct timing_sm *sm, struct timing_block 
     struct timing_warp *warp = &sm->warps[slot];
     struct timing_partition *partition = &sm->partitions[slot % sm->setting->partition_count];
     // The long tails of the struct count their own items, and need no clearing.
-    memset(warp, 0, offsetof(struct timing_warp, convergence.meetings));
+    memset(warp, 0, offsetof(struct timing_warp, convergence.saved));
     for (unsigned i = 0; i < COUNT_OF(warp->groups); i++) {
         warp->groups[i].count = 0;
     }

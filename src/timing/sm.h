@@ -34,6 +34,17 @@ enum timing_warp_state {
     WARP_BLOCKED,  // by other warps
 };
 
+// What decides the lanes of a divergent warp that run next.
+struct timing_order {
+    uint32_t put_off;     // by the latest divergent branch
+    uint32_t yielded;     // lanes that no BSYNC waits for, until their next turn
+    uint32_t turn_length; // instructions for which the running lanes have kept others waiting
+    uint8_t leaders[WARP_LANES]; // a lane of each set that was put off, the latest last
+    uint8_t depth;
+    uint8_t token;     // the lane whose turn comes when no others can run
+    bool has_gathered; // the running lanes, by their place in the code
+};
+
 struct timing_warp {
     uint64_t ready_at;          // TIMING_NEVER unless it is timed
     uint64_t accounted;         // its cycles up to here have been given a reason
@@ -55,18 +66,15 @@ struct timing_warp {
     uint64_t stall_end;
     struct timing_fence hold;
     uint64_t fetched_at;
-    uint32_t code_line;   // that it has last fetched
-    uint32_t turn_length; // instructions for which these lanes have kept others waiting
-    uint32_t vain_yields; // while lanes were held at a convergence barrier
+    uint32_t code_line; // that it has last fetched
 
     struct timing_fence scoreboards[SASS_SCOREBOARDS];
     struct timing_fence copies, bulk_copies; // all that it has begun
     uint64_t last_write;                     // a ticket
     struct timing_fence drained;
-    uint32_t put_off;  // by its latest divergent branch
-    uint32_t met_at;   // the index of its latest BSYNC
-    bool has_gathered; // its lanes, by their place in the code
+    struct timing_order order;
     struct timing_convergence convergence;
+    uint32_t met_at[WARP_LANES]; // the index of each held lane's BSYNC
     struct timing_groups groups[SASS_SCOREBOARDS + 1];
 };
 
@@ -226,7 +234,7 @@ unsigned timing_load_line(struct timing_warp *warp, struct timing_request reques
 unsigned timing_store_line(struct timing_warp *warp, struct timing_request request,
                            const struct timing_touch *touch);
 void timing_update_line(struct timing_warp *warp, struct timing_request *request,
-                        struct timing_fence *loaded);
+                        const struct timing_touch *touch, struct timing_fence *loaded);
 
 // issue.c, lanes.c, lsu.c, texture.c, bulk.c and fetch.c: what an instruction costs.
 

@@ -88,33 +88,48 @@ static void a_cache_holds_its_size_and_evicts_the_oldest(void **state) {
     timing_cache_close(&cache);
 }
 
+// All that wait at a barrier do so at one instruction.
+static uint32_t arrive(struct timing_convergence *warp, unsigned barrier, uint32_t lanes,
+                       uint32_t coming) {
+    return timing_join_meeting(warp, barrier,
+                               (struct timing_arrival){lanes, warp->waiting[barrier], coming});
+}
+
 static void lanes_wait_for_all_that_have_not_left(void **state) {
     (void)state;
     struct timing_convergence warp = {0};
     timing_plan_meeting(&warp, 0, 0xf);
     timing_plan_meeting(&warp, 1, 0x7);
-    timing_join_meeting(&warp, 0, 0x8);
-    timing_join_meeting(&warp, 1, 0x1);
-    assert_int_equal(warp.held, 0x9);
-    timing_leave_meeting(&warp, 1, 0x2);
-    timing_forget_lanes(&warp, 0x4);
+    assert_int_equal(arrive(&warp, 0, 0x8, 0x7), 0);
+    assert_int_equal(arrive(&warp, 1, 0x1, 0x6), 0);
+    assert_int_equal(timing_leave_meeting(&warp, 1, 0x2), 0);
+    assert_int_equal(timing_forget_lanes(&warp, 0x4), 0x1);
     assert_int_equal(warp.held, 0x8);
-    timing_join_meeting(&warp, 0, 0x3);
+    assert_int_equal(arrive(&warp, 0, 0x3, 0), 0xb);
     assert_int_equal(warp.held, 0);
+}
+
+static void nobody_waits_at_an_abandoned_meeting(void **state) {
+    (void)state;
+    struct timing_convergence warp = {0};
+    timing_plan_meeting(&warp, 0, 0x7);
+    assert_int_equal(arrive(&warp, 0, 0x1, 0x6), 0);
+    timing_abandon_meeting(&warp, 0x1);
+    assert_int_equal(warp.held, 0);
+    assert_int_equal(arrive(&warp, 0, 0x2, 0x4), 0x2);
 }
 
 static void a_callee_keeps_its_callers_meeting(void **state) {
     (void)state;
     struct timing_convergence warp = {0};
     timing_plan_meeting(&warp, 6, 0x7);
-    timing_join_meeting(&warp, 6, 0x4);
-    timing_save_meeting(&warp, 6, 0x3, 1);
+    assert_int_equal(arrive(&warp, 6, 0x4, 0x3), 0);
+    timing_save_meeting(&warp, 6, 0x3);
     timing_plan_meeting(&warp, 6, 0x3);
-    timing_join_meeting(&warp, 6, 0x3);
-    timing_save_meeting(&warp, 6, 0x3, -1);
-    assert_int_equal(warp.held, 0x4);
-    timing_join_meeting(&warp, 6, 0x3);
-    assert_int_equal(warp.held, 0);
+    assert_int_equal(arrive(&warp, 6, 0x3, 0), 0x3);
+    timing_restore_meeting(&warp, 6, 0x3);
+    assert_int_equal(arrive(&warp, 6, 0x3, 0), 0x7);
+    assert_int_equal(warp.saved_count, 0);
 }
 
 // 256 products, which Hopper pads to twice as many.
@@ -287,6 +302,7 @@ int main(void) {
         cmocka_unit_test(words_of_one_bank_take_a_wavefront_each),
         cmocka_unit_test(a_cache_holds_its_size_and_evicts_the_oldest),
         cmocka_unit_test(lanes_wait_for_all_that_have_not_left),
+        cmocka_unit_test(nobody_waits_at_an_abandoned_meeting),
         cmocka_unit_test(a_callee_keeps_its_callers_meeting),
         cmocka_unit_test(fp64_products_follow_their_rate),
         RIG_TEST(the_far_partition_costs_once_and_dram_once),

@@ -35,8 +35,9 @@
 struct heap {
     struct gpu *gpu; // whose memory it counts against, or NULL for the host's
     struct device_access access;
-    struct ranges small; // within pages that allocations share
-    uint64_t reserved;   // bytes of the pages that it has
+    struct ranges small;    // within pages that allocations share
+    struct ranges internal; // likewise; kept apart, so that a program's own lie as on a GPU
+    uint64_t reserved;      // bytes of the pages that it has
 };
 
 // The memory that graphs are using on a GPU. See driver/graph/memory.h.

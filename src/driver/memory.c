@@ -80,11 +80,16 @@ static void give_pages(struct heap *heap, uint64_t address, uint64_t size) {
     }
 }
 
-static uint64_t take_small(struct heap *heap, uint64_t size) {
-    uint64_t address = ranges_take(&heap->small, size);
+static struct ranges *small_ranges(struct heap *heap, enum memory_kind kind) {
+    return kind == MEMORY_INTERNAL ? &heap->internal : &heap->small;
+}
+
+static uint64_t take_small(struct heap *heap, enum memory_kind kind, uint64_t size) {
+    struct ranges *ranges = small_ranges(heap, kind);
+    uint64_t address = ranges_take(ranges, size);
     uint64_t page = address ? 0 : take_pages(heap, DEVICE_PAGE_SIZE);
-    if (page && ranges_add_span(&heap->small, page, DEVICE_PAGE_SIZE)) {
-        address = ranges_take(&heap->small, size);
+    if (page && ranges_add_span(ranges, page, DEVICE_PAGE_SIZE)) {
+        address = ranges_take(ranges, size);
     } else if (page) {
         give_pages(heap, page, DEVICE_PAGE_SIZE);
     }
@@ -115,8 +120,9 @@ static void close_allocation(struct object *object) {
         device_unmap(driver.device, allocation->address);
     } else if (heap && room_of(allocation) > MEMORY_LARGEST_SMALL) {
         give_pages(heap, page, memory_page_bytes(allocation));
-    } else if (heap && ranges_give(&heap->small, allocation->address) == RANGES_SPAN_UNUSED) {
-        ranges_remove_span(&heap->small, page, DEVICE_PAGE_SIZE);
+    } else if (heap && ranges_give(small_ranges(heap, allocation->kind), allocation->address) ==
+                           RANGES_SPAN_UNUSED) {
+        ranges_remove_span(small_ranges(heap, allocation->kind), page, DEVICE_PAGE_SIZE);
         give_pages(heap, page, DEVICE_PAGE_SIZE);
     }
     memory_unlist(allocation);
@@ -156,9 +162,10 @@ CUresult memory_allocate(struct heap *heap, struct context *context, enum memory
     if (driver.checker && kind == MEMORY_INTERNAL) {
         heap = &driver.host_heap; // the driver writes it directly, so it cannot be hidden
     }
-    allocation->address = room_of(allocation) > MEMORY_LARGEST_SMALL
-                              ? take_pages(heap, memory_page_bytes(allocation))
-                              : take_small(heap, align_up(room_of(allocation), MEMORY_ALIGNMENT));
+    allocation->address =
+        room_of(allocation) > MEMORY_LARGEST_SMALL
+            ? take_pages(heap, memory_page_bytes(allocation))
+            : take_small(heap, kind, align_up(room_of(allocation), MEMORY_ALIGNMENT));
     allocation->heap = allocation->address ? heap : NULL;
     return finish(allocation, result);
 }

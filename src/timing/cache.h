@@ -14,6 +14,7 @@ struct timing_line {
     uint8_t valid, dirty; // a bit for each sector
     // Bytes of each sector that stores have given. A sector is valid once they make it whole.
     uint8_t written[TIMING_LINE_SECTORS];
+    uint8_t dirtyings; // requests that have made more of it dirty
 };
 
 // A line that has just been evicted.

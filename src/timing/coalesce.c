@@ -10,7 +10,13 @@ enum {
     NO_LANE = WARP_LANES,
 };
 
-struct timing_touch *timing_touch_bytes(struct timing_footprint *footprint, uint64_t address, unsigned size) {
+static void clear(struct timing_footprint *footprint) {
+    footprint->count = 0;
+    footprint->has_repeats = false;
+}
+
+struct timing_touch *timing_touch_bytes(struct timing_footprint *footprint, uint64_t address,
+                                        unsigned size) {
     const uint64_t line = address / TIMING_LINE_BYTES;
     unsigned index = footprint->count;
     while (index && footprint->touches[index - 1].line != line) {
@@ -30,7 +36,7 @@ struct timing_touch *timing_touch_bytes(struct timing_footprint *footprint, uint
 }
 
 void timing_coalesce(const struct timing_access *access, struct timing_footprint *footprint) {
-    footprint->count = 0;
+    clear(footprint);
     lanes_each (lane, access->lanes) {
         timing_touch_bytes(footprint, access->addresses[lane], access->size);
     }
@@ -39,7 +45,7 @@ void timing_coalesce(const struct timing_access *access, struct timing_footprint
 void timing_coalesce_local(const struct timing_access *access, uint64_t base,
                            struct timing_footprint *footprint) {
     const unsigned size = (unsigned)min_u64(access->size, WIDEST_ACCESS);
-    footprint->count = 0;
+    clear(footprint);
     for (unsigned offset = 0; offset < size; offset += TIMING_WORD_BYTES) {
         lanes_each (lane, access->lanes) {
             const uint64_t address = access->addresses[lane] + offset;
@@ -77,7 +83,7 @@ unsigned timing_count_lookups(const struct timing_footprint *footprint) {
 // one is left that has the same offset and bank of tags, even in another line.
 void timing_coalesce_atomics(const struct timing_access *access,
                              struct timing_footprint *footprint) {
-    footprint->count = 0;
+    clear(footprint);
     uint8_t touch_of[WARP_LANES], bank_of[WARP_LANES];
     uint32_t in_bank[TIMING_TAG_BANKS] = {0};
     lanes_each (lane, access->lanes) {
@@ -110,14 +116,16 @@ void timing_coalesce_atomics(const struct timing_access *access,
 unsigned timing_coalesce_copy(const struct timing_access *from, const struct timing_access *to,
                               struct timing_footprint *footprint) {
     struct timing_footprint again;
-    footprint->count = again.count = 0;
+    clear(footprint);
+    clear(&again);
     unsigned fills = 0;
     lanes_each (lane, from->lanes) {
         const uint64_t source = from->addresses[lane];
         bool has_line = false, has_sector = false, is_read = false;
         lanes_each (other, from->lanes & (uint32_t)low_bits(lane)) {
             const uint64_t distance = source ^ from->addresses[other];
-            const bool is_beside = (to->addresses[lane] ^ to->addresses[other]) < TIMING_SECTOR_BYTES;
+            const bool is_beside =
+                (to->addresses[lane] ^ to->addresses[other]) < TIMING_SECTOR_BYTES;
             has_line |= is_beside && distance < TIMING_LINE_BYTES;
             has_sector |= is_beside && distance < TIMING_SECTOR_BYTES;
             is_read |= distance < TIMING_SECTOR_BYTES;
@@ -125,8 +133,10 @@ unsigned timing_coalesce_copy(const struct timing_access *from, const struct tim
         fills += !has_line;
         timing_touch_bytes(is_read && !has_sector ? &again : footprint, source, from->size);
     }
-    memcpy(footprint->touches + footprint->count, again.touches, again.count * sizeof *again.touches);
+    memcpy(footprint->touches + footprint->count, again.touches,
+           again.count * sizeof *again.touches);
     footprint->count += again.count;
+    footprint->has_repeats = again.count;
     return fills;
 }
 

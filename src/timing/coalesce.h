@@ -20,23 +20,26 @@ struct timing_access {
 
 struct timing_touch {
     uint64_t line;
-    uint32_t bytes[TIMING_LINE_SECTORS]; // a bit for each byte of each sector
+    uint32_t bytes[TIMING_LINE_SECTORS];        // a bit for each byte of each sector
     uint8_t lanes, passes[TIMING_LINE_SECTORS]; // of atomics
 };
 
 // Lines, in the order of the lanes that first reach them.
 struct timing_footprint {
     unsigned count;
+    bool has_repeats; // of lines
     struct timing_touch touches[TIMING_MOST_LINES];
 };
 
 // Adds bytes of one sector, and returns their line. NULL means that the footprint is full.
-struct timing_touch *timing_touch_bytes(struct timing_footprint *footprint, uint64_t address, unsigned size);
+struct timing_touch *timing_touch_bytes(struct timing_footprint *footprint, uint64_t address,
+                                        unsigned size);
 
 void timing_coalesce(const struct timing_access *access, struct timing_footprint *footprint);
 
 // Also counts how often each sector is gone through, since a pass updates a word only once.
-void timing_coalesce_atomics(const struct timing_access *access, struct timing_footprint *footprint);
+void timing_coalesce_atomics(const struct timing_access *access,
+                             struct timing_footprint *footprint);
 
 // For a copy that bypasses L1. A line is listed twice if some of its sectors must be read twice.
 // Returns the sectors that L1's counters show.

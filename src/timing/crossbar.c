@@ -47,14 +47,19 @@ static struct timing_recent_read *recent_read(const struct timing_crossbar *cros
     return &crossbar->gpcs[gpc].reads[timing_spread(line, TIMING_RECENT_READS)];
 }
 
+// Reads of half a line or less are joined half as often.
+static double most_readers(const struct gpu_timing *figures, unsigned sectors) {
+    return figures->gpc_joined_reads / (timing_count_sectors(sectors) > 2 ? 1 : 2);
+}
+
 // Times leave out L2's latency, about half of which is spent beyond the GPC.
 const struct timing_recent_read *timing_join_read(struct timing_crossbar *crossbar,
                                                   const struct timing_request *request,
                                                   uint32_t gpc, double now) {
     const struct gpu_timing *figures = crossbar->figures;
     struct timing_recent_read *read = recent_read(crossbar, request->line, gpc);
-    if (read->line != request->line || (request->sectors & ~read->sectors) ||
-        read->readers >= figures->gpc_joined_reads ||
+    if (request->is_single || read->line != request->line || (request->sectors & ~read->sectors) ||
+        read->readers >= most_readers(figures, read->sectors) ||
         now > read->answered_at + figures->l2_latency / 2) {
         return NULL;
     }

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    LOAD_CYCLES = 1000 // over which a channel's load is averaged
+};
+
 double timing_cycles_per_ns(const struct gpu_model *model) {
     return model->attributes[GPU_CLOCK_RATE] / 1e6;
 }
@@ -25,6 +29,7 @@ bool timing_dram_open(struct timing_dram *dram, const struct gpu_model *model, d
     *dram = (struct timing_dram){
         .figures = figures,
         .latency = figures->dram_latency_ns * cycles_per_ns,
+        .load_latency = figures->dram_load_ns * cycles_per_ns,
         .byte_cycles = count / share * cycles_per_ns / timing_dram_bytes_per_ns(model) /
                        figures->dram_efficiency,
         .row_cycles = {row_cycles, row_cycles * figures->dram_write_row_factor},
@@ -67,24 +72,34 @@ static double hold_write(const struct timing_dram *dram, struct timing_channel *
     return cycles;
 }
 
-double timing_dram_access(struct timing_dram *dram, uint64_t line, unsigned bytes, bool is_write,
-                          double now) {
-    const uint64_t chunk = line / dram->interleave_lines;
+// The busier a channel has been, the more often a read finds its bank at another row.
+static double wait_for_bank(const struct timing_dram *dram, struct timing_channel *channel,
+                            double cycles, double now) {
+    const double past = timing_later(now - channel->loaded_at, 0);
+    const double load = channel->load * LOAD_CYCLES / (LOAD_CYCLES + past);
+    channel->load = load + cycles / LOAD_CYCLES;
+    channel->loaded_at += past;
+    return now + fmin(load, 1) * dram->load_latency;
+}
+
+double timing_dram_access(struct timing_dram *dram, struct timing_dram_access access, double now) {
+    const bool is_write = access.is_write;
+    const uint64_t chunk = access.line / dram->interleave_lines;
     const uint32_t index = timing_spread(chunk, dram->channel_count);
     struct timing_channel *channel = &dram->channels[index];
     const uint64_t row = chunk / dram->channel_count * dram->interleave_lines * TIMING_LINE_BYTES /
                          (uint64_t)dram->figures->dram_row_bytes;
     const uint32_t bank = timing_spread(row, TIMING_DRAM_BANKS);
 
-    double cycles = bytes * dram->byte_cycles;
-    if (channel->rows[is_write][bank] != row + 1) {
-        channel->rows[is_write][bank] = row + 1;
-        cycles = timing_later(cycles, dram->row_cycles[is_write]);
-    }
+    const unsigned openings = access.trips - (channel->rows[is_write][bank] == row + 1);
+    channel->rows[is_write][bank] = row + 1;
+    const double cycles =
+        timing_later(access.bytes * dram->byte_cycles, openings * dram->row_cycles[is_write]);
+    const double bank_at = wait_for_bank(dram, channel, cycles, now);
     if (is_write) {
         return timing_take(&channel->free_at, now, hold_write(dram, channel, cycles));
     }
     channel->has_read = true;
     return timing_later(timing_take(&channel->free_at, now, cycles),
-                        after_refresh(dram, index, bank, now));
+                        after_refresh(dram, index, bank, bank_at));
 }

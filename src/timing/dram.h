@@ -12,6 +12,7 @@ enum {
 struct timing_channel {
     double free_at;
     bool has_read;                       // since its last batch of writes
+    double load, loaded_at;              // the share of the recent past in which it was busy
     double held_writes;                  // the cycles that they will take
     uint64_t rows[2][TIMING_DRAM_BANKS]; // plus one; of reads, and of the batch of writes
 };
@@ -19,7 +20,7 @@ struct timing_channel {
 // Times are cycles of the SM's clock.
 struct timing_dram {
     const struct gpu_timing *figures;
-    double latency, byte_cycles, batch_cycles, refresh_period, refresh_cycles;
+    double latency, load_latency, byte_cycles, batch_cycles, refresh_period, refresh_cycles;
     double row_cycles[2]; // of reads, and of writes
     uint32_t channel_count, interleave_lines;
     struct timing_channel *channels;
@@ -29,9 +30,15 @@ struct timing_dram {
 bool timing_dram_open(struct timing_dram *dram, const struct gpu_model *model, double share);
 void timing_dram_close(struct timing_dram *dram);
 
+struct timing_dram_access {
+    uint64_t line;
+    unsigned bytes;
+    unsigned trips; // in which they are moved; all but the first find another row open
+    bool is_write;
+};
+
 // Returns when the line's channel takes the access. Accesses come in the order of their times.
-double timing_dram_access(struct timing_dram *dram, uint64_t line, unsigned bytes, bool is_write,
-                          double now);
+double timing_dram_access(struct timing_dram *dram, struct timing_dram_access access, double now);
 
 double timing_cycles_per_ns(const struct gpu_model *model);
 double timing_dram_bytes_per_ns(const struct gpu_model *model);

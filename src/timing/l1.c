@@ -79,7 +79,8 @@ void timing_update_line(struct timing_warp *warp, struct timing_request *request
     request->has_reply = warp->op->kind == KIND_ATOMIC;
     request->operand = warp->op->operand;
     memcpy(request->amounts, touch->passes, sizeof request->amounts);
-    request->is_dense = touch->lanes * access->size == timing_count_passes(request) * TIMING_SECTOR_BYTES;
+    request->is_dense =
+        touch->lanes * access->size == timing_count_passes(request) * TIMING_SECTOR_BYTES;
     warp->last_write = send(warp, *request);
     if (request->has_reply) {
         timing_extend(loaded, (struct timing_fence){.data_ticket = warp->last_write});

@@ -124,8 +124,9 @@ static void count_traffic(const struct passage *passage, struct traffic traffic,
     tally->bytes += is_local ? 0 : traffic.bytes;
 }
 
-static struct traffic access_lines(struct passage *passage, const struct timing_footprint *footprint,
-                         unsigned wavefronts, bool is_local) {
+static struct traffic access_lines(struct passage *passage,
+                                   const struct timing_footprint *footprint, unsigned wavefronts,
+                                   bool is_local) {
     const struct gpu_timing *figures = passage->sm->figures;
     const enum timing_kind kind = passage->warp->op->kind;
     const double lookups =
@@ -145,7 +146,8 @@ static struct traffic access_lines(struct passage *passage, const struct timing_
         struct timing_request request = {.line = touch->line,
                                          .time = start,
                                          .sectors = (uint8_t)timing_sectors_of(touch),
-                                         .is_local = is_local};
+                                         .is_local = is_local,
+                                         .is_single = footprint->has_repeats};
         unsigned hits = 0;
         if (kind == KIND_LOAD || kind == KIND_COPY) {
             struct timing_fence loaded = {0};

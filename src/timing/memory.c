@@ -6,6 +6,7 @@
 enum {
     L2_WAYS = 16,
     HOME_LINES = 4096 / TIMING_LINE_BYTES, // adjacent lines that have the same home
+    GROUP_LINES = 2 * HOME_LINES,
     ALL_SECTORS = (1 << TIMING_LINE_SECTORS) - 1,
 };
 
@@ -71,11 +72,12 @@ struct journey {
 };
 
 static double use_dram(const struct journey *journey, uint64_t line, unsigned sectors,
-                       bool is_write) {
+                       unsigned trips, bool is_write) {
     struct timing_memory *memory = journey->memory;
     const unsigned bytes = timing_count_sectors(sectors) * TIMING_SECTOR_BYTES;
     memory->counters[is_write ? TIMING_DRAM_WRITE_BYTES : TIMING_DRAM_READ_BYTES] += bytes;
-    return timing_dram_access(&memory->dram, line, bytes, is_write, journey->start);
+    return timing_dram_access(
+        &memory->dram, (struct timing_dram_access){line, bytes, trips, is_write}, journey->start);
 }
 
 // Adds the sectors that DRAM gives along with the wanted ones.
@@ -89,13 +91,16 @@ static unsigned widen(const struct timing_memory *memory, unsigned sectors) {
     return sectors;
 }
 
-// A sector that was written only in part is read first. Returns when the line is on its way out.
+// A sector that was written only in part is read first, apart from those of other requests.
+// Returns when the line is on its way out.
 static double write_back(const struct journey *journey, uint64_t number, struct timing_line *line) {
     const unsigned partial = line->dirty & ~line->valid, dirty = line->dirty;
+    const unsigned trips = partial ? line->dirtyings : 1;
     line->valid |= dirty;
     line->dirty = 0;
-    const double filled = partial ? use_dram(journey, number, partial, false) : 0;
-    return timing_later(filled, use_dram(journey, number, dirty, true));
+    line->dirtyings = 0;
+    const double filled = partial ? use_dram(journey, number, partial, trips, false) : 0;
+    return timing_later(filled, use_dram(journey, number, dirty, trips, true));
 }
 
 static struct timing_line *claim(const struct journey *journey, uint32_t partition, double *time) {
@@ -118,21 +123,61 @@ static double clean_set(const struct journey *journey, uint32_t home, bool only_
     return line ? write_back(journey, number, line) : 0;
 }
 
-// One of `count` slices. Numbers that are near each other get one each, and no stride favours one.
+// One of `count`. Numbers that are near each other get one each, and no stride favours one.
 static uint32_t deal(uint64_t number, uint32_t count) {
     return timing_spread(number / count / count * count + (number + number / count) % count, count);
 }
 
-static double use_slice(const struct journey *journey, uint32_t partition, unsigned sectors,
+// One of a partition's `count`. Two adjacent pages, which have different homes, share a group.
+static uint32_t slice_of(const struct timing_memory *memory, uint64_t line, uint32_t count) {
+    const uint64_t chunk = line / memory->interleave_lines;
+    const uint32_t size = (uint32_t)memory->figures->l2_group_slices;
+    if (count % size) {
+        return deal(chunk, count);
+    }
+    return deal(line / GROUP_LINES, count / size) * size + deal(chunk, size);
+}
+
+static struct timing_slice *slice_in(const struct journey *journey, uint32_t partition) {
+    const struct timing_memory *memory = journey->memory;
+    return &memory->slices[partition * memory->slice_count +
+                           slice_of(memory, journey->request->line, memory->slice_count)];
+}
+
+static double use_slice(const struct journey *journey, struct timing_slice *slice, unsigned sectors,
                         double least_cycles) {
     struct timing_memory *memory = journey->memory;
-    const uint32_t slice =
-        deal(journey->request->line / memory->interleave_lines, memory->slice_count);
     const double cycles = sectors * TIMING_SECTOR_BYTES / memory->figures->l2_slice_bytes;
     memory->counters[TIMING_L2_REQUESTS]++;
     memory->counters[TIMING_L2_SECTORS] += sectors;
-    return timing_take(&memory->slices[partition * memory->slice_count + slice], journey->start,
+    return timing_take(&slice->free_at, journey->start,
                        timing_later(cycles, least_cycles) * memory->slice_scale);
+}
+
+// A bank takes a sector at a time, and must first read one of those `held` to change a part.
+static double change_in_slice(const struct journey *journey, uint32_t partition, unsigned held) {
+    const struct timing_memory *memory = journey->memory;
+    const struct gpu_timing *figures = memory->figures;
+    const struct timing_request *request = journey->request;
+    struct timing_slice *slice = slice_in(journey, partition);
+    const double time =
+        use_slice(journey, slice, timing_count_passes(request),
+                  timing_is_partial_write(request) ? figures->l2_partial_write_cycles
+                                                   : figures->l2_request_cycles);
+    if (request->kind != TIMING_WRITE) {
+        return time;
+    }
+    unsigned accesses = 0;
+    for (unsigned i = 0; i < TIMING_LINE_SECTORS; i++) {
+        const bool is_merged = (held >> i & 1) && request->amounts[i] % TIMING_SECTOR_BYTES;
+        accesses += (request->amounts[i] != 0) + is_merged;
+    }
+    const uint64_t pages = request->line / GROUP_LINES;
+    double *bank =
+        &slice->banks_free_at[timing_spread(pages * TIMING_SLICE_BANKS, TIMING_SLICE_BANKS)];
+    return timing_later(
+        time, timing_take(bank, journey->start,
+                          accesses * figures->l2_bank_write_cycles * memory->slice_scale));
 }
 
 // To the home and back.
@@ -157,7 +202,7 @@ static double fill_from_dram(const struct journey *journey, struct timing_line *
     memory->counters[TIMING_L2_HITS] += timing_count_sectors(sectors & line->valid);
     if (sectors & ~line->valid) {
         const unsigned fetched = widen(memory, sectors & ~line->valid) & ~line->valid;
-        const double start = use_dram(journey, journey->request->line, fetched, false);
+        const double start = use_dram(journey, journey->request->line, fetched, 1, false);
         line->ready = max_u64(line->ready, (uint64_t)(start + memory->dram.latency));
         line->valid |= fetched;
     }
@@ -169,7 +214,8 @@ static double read_sectors(const struct journey *journey, uint32_t partition) {
     const double least_cycles = memory->figures->l2_request_cycles;
     const unsigned sectors = journey->request->sectors;
     const uint32_t home = home_of(journey);
-    double time = use_slice(journey, partition, timing_count_sectors(sectors), least_cycles);
+    double time = use_slice(journey, slice_in(journey, partition), timing_count_sectors(sectors),
+                            least_cycles);
     struct timing_line *line = claim(journey, partition, &time);
     const unsigned hits = timing_count_sectors(sectors & line->valid);
     memory->counters[TIMING_L2_READ_SECTORS] += timing_count_sectors(sectors);
@@ -182,7 +228,7 @@ static double read_sectors(const struct journey *journey, uint32_t partition) {
         const unsigned missing = widen(memory, sectors & ~line->valid) & ~line->valid;
         const unsigned count = timing_count_sectors(missing);
         time = timing_later(time, go_far(journey, partition, home, count * TIMING_SECTOR_BYTES));
-        time = timing_later(time, use_slice(journey, home, count, least_cycles));
+        time = timing_later(time, use_slice(journey, slice_in(journey, home), count, least_cycles));
         struct timing_line *original = claim(journey, home, &time);
         time = timing_later(time, fill_from_dram(journey, original, missing));
         line->ready = max_u64(line->ready, (uint64_t)(time + memory->figures->l2_far_latency));
@@ -209,7 +255,7 @@ static double update_sectors(const struct journey *journey, uint32_t home) {
     struct timing_memory *memory = journey->memory;
     const struct gpu_timing *figures = memory->figures;
     const struct timing_request *request = journey->request;
-    const uint32_t index = deal(request->line / memory->interleave_lines, memory->atomic_count);
+    const uint32_t index = slice_of(memory, request->line, memory->atomic_count);
     struct timing_atomic_unit *unit = &memory->atomic_units[home * memory->atomic_count + index];
     const double dense = figures->l2_request_cycles * (request->operand == TIMING_DOUBLES ? 2 : 1);
     const double cycles = (request->is_dense ? dense : figures->atomic_cycles) / memory->share;
@@ -257,10 +303,11 @@ static double announce_write(const struct journey *journey, uint32_t home) {
     return timing_leave_partition(&memory->crossbar, home, TIMING_SECTOR_BYTES, journey->start);
 }
 
-static double change_at_home(const struct journey *journey, uint32_t home, double time) {
+static double change_at_home(const struct journey *journey, uint32_t home, struct timing_line *line,
+                             double time) {
     const struct timing_request *request = journey->request;
-    struct timing_line *line = claim(journey, home, &time);
     const bool was_dirty = line->dirty, was_partial = line->dirty & ~line->valid;
+    line->dirtyings += (request->sectors & ~line->dirty) != 0;
     if (request->kind == TIMING_WRITE) {
         write_sectors(journey, line);
     } else {
@@ -280,18 +327,20 @@ static double change_sectors(const struct journey *journey, uint32_t partition) 
     struct timing_memory *memory = journey->memory;
     const struct gpu_timing *figures = memory->figures;
     const struct timing_request *request = journey->request;
-    const double least_cycles = timing_is_partial_write(request) ? figures->l2_partial_write_cycles
-                                                                 : figures->l2_request_cycles;
     const unsigned passes = timing_count_passes(request);
     const uint32_t home = home_of(journey);
-    double time = change_at_home(journey, home, use_slice(journey, home, passes, least_cycles));
+    double time = 0;
+    struct timing_line *line = claim(journey, home, &time);
+    const unsigned held = line->valid;
+    time = change_at_home(journey, home, line,
+                          timing_later(time, change_in_slice(journey, home, held)));
     drop_copies(journey, partition, home);
     if (partition == home) {
         return timing_later(time,
                             request->kind == TIMING_WRITE ? announce_write(journey, home) : 0);
     }
     memory->counters[TIMING_L2_HITS] += passes;
-    time = timing_later(time, use_slice(journey, partition, passes, least_cycles));
+    time = timing_later(time, change_in_slice(journey, partition, held));
     return timing_later(time, go_far(journey, partition, home, timing_reply_bytes(request))) +
            figures->l2_far_latency;
 }

@@ -15,6 +15,14 @@ struct timing_l2 {
     struct timing_cache partitions[TIMING_MOST_L2_PARTITIONS];
 };
 
+enum {
+    TIMING_SLICE_BANKS = 2
+};
+
+struct timing_slice {
+    double free_at, banks_free_at[TIMING_SLICE_BANKS];
+};
+
 struct timing_atomic_unit {
     double free_at;
     uint64_t line;                       // that it has last updated
@@ -35,7 +43,7 @@ struct timing_memory {
     uint64_t opens_at; // zero before the first request
 
     struct timing_crossbar crossbar;
-    double *slices; // when each is free
+    struct timing_slice *slices;
     struct timing_atomic_unit *atomic_units;
     struct timing_dram dram;
 };

@@ -29,8 +29,9 @@ struct timing_request {
     bool has_reply;  // with data
     uint8_t operand; // enum timing_operand, of an update
     bool is_local;
-    uint8_t queue; // its warp's slot, or TIMING_BULK_QUEUE
-    bool is_dense; // an update that changes every word of its sectors equally often
+    bool is_single; // a read that cannot join another
+    uint8_t queue;  // its warp's slot, or TIMING_BULK_QUEUE
+    bool is_dense;  // an update that changes every word of its sectors equally often
     // For each sector: the bytes of a write, or the most updates of any one word.
     uint8_t amounts[TIMING_LINE_SECTORS];
 };

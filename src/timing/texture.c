@@ -9,7 +9,7 @@
 enum {
     QUAD_LANES = 4,
     BANKS = 8,
-    FILTERED_BYTES = 4,  // of a texel, in a cycle
+    WIDEST_TEXEL = 16,   // bytes; such texels are read in halves, and filtered a lane at a time
     RETURNED_BYTES = 32, // of a group's texels, in a cycle
     LATENCY_PER_CYCLE = 2,
     READ_CYCLES = 4,
@@ -31,10 +31,13 @@ static uint64_t address_of(const struct ops_texel_access *access) {
            x % 32 / 16 * 32 + y % 2 * 16 + x % 16;
 }
 
-// A bank holds 16 bytes of every fourth row, and gives one such place in a cycle. Returns how many
-// the group has asked of it, or zero for a place that it has already.
+// A bank holds 16 bytes of every fourth row, or of every second in an array of the widest texels.
+// It gives one such place in a cycle. Returns how many the group has asked of it, or zero for a
+// place that it has already.
 static unsigned use_bank(struct timing_texels *texels, const struct ops_texel_access *access) {
-    const uint64_t bank = access->x_bytes / 16 % 2 * 4 + access->y % 4;
+    const unsigned rows =
+        access->size == WIDEST_TEXEL && !(access->image->flags & OPS_IMAGE_PLAIN) ? 2 : 4;
+    const uint64_t bank = (access->x_bytes / 16 * rows + access->y % rows) % BANKS;
     const uint64_t row =
         access->level->address + ops_texel_offset(access->level, 0, access->y, access->slice);
     const uint64_t place = (row + access->x_bytes) / 16 * BANKS + bank;
@@ -64,10 +67,12 @@ void timing_note_texel(struct timing_sm *sm, const struct ops_texel_access *acce
     }
     const uint64_t address = address_of(access) - sm->setting->memory_base;
     timing_touch_bytes(&texels->footprint, address, access->size);
-    const unsigned lookups = is_buffer ? 1 : use_bank(texels, access);
-    const unsigned data = image->sampler.flags & OPS_SAMPLER_FILTERS
-                              ? access->size / FILTERED_BYTES
-                              : access->size * QUAD_LANES / RETURNED_BYTES;
+    const bool filters = image->sampler.flags & OPS_SAMPLER_FILTERS;
+    const bool is_widest = filters && access->size == WIDEST_TEXEL;
+    const unsigned lookups = is_buffer ? 1 : use_bank(texels, access) * (is_widest ? 2 : 1);
+    const unsigned data = is_widest ? QUAD_LANES
+                          : filters ? 1
+                                    : access->size * QUAD_LANES / RETURNED_BYTES;
     const unsigned cycles = (unsigned)max_u64(max_u64(lookups, data), texels->group_cycles);
     texels->cycles += cycles - texels->group_cycles;
     texels->group_cycles = cycles;

@@ -250,6 +250,9 @@ static void classify_arithmetic(struct timing_op *op, unsigned target, const str
     case SASS_JMX:
         op->is_indirect = true;
         break;
+    case SASS_CALL:
+        op->is_indirect = find_operand(inst, SASS_REGISTER);
+        break;
     default:
         if (op->unit == UNIT_TENSOR) {
             classify_product(op, target, inst, figures);

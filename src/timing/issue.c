@@ -252,7 +252,7 @@ static void carry_out(struct timing_warp *warp, uint64_t now) {
 static void release_woken(struct timing_warp *warp, uint64_t arrival) {
     const struct timing_capture *capture = &warp->sm->capture;
     const struct gpu_timing *figures = warp->sm->figures;
-    const double latency = capture->woke_cluster                  ? figures->cluster_latency
+    const double latency = capture->woke_cluster                  ? figures->cluster_barrier_latency
                            : warp->op->kind == KIND_WAIT_FOR_GMMA ? 0
                                                                   : figures->barrier_latency;
     for (uint32_t i = 0; i < capture->woken_count; i++) {

@@ -62,8 +62,9 @@ unsigned timing_store_line(struct timing_warp *warp, struct timing_request reque
         return hits;
     }
     const double reach = is_held ? sm->figures->l1_joined_hits : sm->figures->l1_joined_writes;
-    const uint64_t joined = hits ? timing_port_join(&sm->port, &request, (uint64_t)reach) : 0;
-    warp->last_write = max_u64(warp->last_write, joined ? joined : send(warp, request));
+    if (!hits || !timing_port_join(&sm->port, &request, (uint64_t)reach)) {
+        send(warp, request);
+    }
     return hits;
 }
 
@@ -81,8 +82,8 @@ void timing_update_line(struct timing_warp *warp, struct timing_request *request
     memcpy(request->amounts, touch->passes, sizeof request->amounts);
     request->is_dense =
         touch->lanes * access->size == timing_count_passes(request) * TIMING_SECTOR_BYTES;
-    warp->last_write = send(warp, *request);
+    const uint64_t ticket = send(warp, *request);
     if (request->has_reply) {
-        timing_extend(loaded, (struct timing_fence){.data_ticket = warp->last_write});
+        timing_extend(loaded, (struct timing_fence){.data_ticket = ticket});
     }
 }

@@ -37,6 +37,10 @@ static void count_again(struct timing_warp *warp, size_t op, unsigned executions
     sm->counters[TIMING_THREAD_INSTRUCTIONS] += count_lanes(lanes);
 }
 
+static void hold_for_branch(struct timing_warp *warp, uint64_t from, double cycles) {
+    timing_hold(warp, TIMING_STALL_BRANCH_RESOLVING, timing_at(from + (uint64_t)cycles));
+}
+
 static void repeat_meetings(struct timing_warp *warp, uint32_t lanes) {
     for (uint32_t group; lanes; lanes &= ~group) {
         group = beside_first(warp, lanes);
@@ -121,9 +125,8 @@ static void switch_lanes(struct timing_warp *warp, uint32_t runnable) {
     uint32_t lanes = resume(warp, others ? others : ready);
     lanes = lanes ? lanes : follow_token(warp);
     if (warp->lanes && lanes != warp->stepped->ops->live) {
-        timing_hold(warp, TIMING_STALL_BRANCH_RESOLVING,
-                    timing_at(max_u64(warp->hold.time, warp->stall_end) +
-                              (uint64_t)warp->sm->figures->switch_cycles));
+        hold_for_branch(warp, max_u64(warp->hold.time, warp->stall_end),
+                        warp->sm->figures->switch_cycles);
     }
     warp->lanes = lanes;
     order->turn_length = 0;
@@ -165,12 +168,19 @@ static void sleep_for_operand(struct timing_warp *warp, unsigned lane, uint64_t 
     }
 }
 
+// The SM's one ADU reads the targets of an indirect branch.
 static void resolve(struct timing_warp *warp, bool is_taken) {
-    const struct gpu_timing *figures = warp->sm->figures;
-    const double jump =
-        warp->op->is_indirect ? figures->indirect_jump_cycles : figures->jump_cycles;
-    const double cycles = figures->branch_cycles + (is_taken ? jump : 0);
-    timing_hold(warp, TIMING_STALL_BRANCH_RESOLVING, timing_at(warp->stall_end + (uint64_t)cycles));
+    struct timing_sm *sm = warp->sm;
+    const struct gpu_timing *figures = sm->figures;
+    double cycles = figures->branch_cycles;
+    if (is_taken && warp->op->is_indirect) {
+        const double now = (double)sm->capture.now;
+        cycles += figures->indirect_jump_cycles +
+                  timing_take(&sm->adu_free_at, now, figures->indirect_cycles) - now;
+    } else if (is_taken) {
+        cycles += figures->jump_cycles;
+    }
+    hold_for_branch(warp, warp->stall_end, cycles);
 }
 
 static uint32_t lanes_of_lowest_target(const struct timing_warp *warp, uint32_t lanes) {
@@ -195,7 +205,11 @@ static uint32_t split_targets(struct timing_warp *warp, uint32_t lanes) {
         return taken;
     }
     count_again(warp, timing_op_index(warp), 1, rest);
-    warp->stall_end += (uint64_t)warp->sm->figures->indirect_jump_cycles;
+    const struct gpu_timing *figures = warp->sm->figures;
+    warp->sm->adu_free_at += figures->indirect_cycles;
+    hold_for_branch(warp, warp->hold.time,
+                    figures->indirect_jump_cycles + figures->branch_cycles +
+                        figures->switch_cycles);
     if (count_lanes(taken) < count_lanes(rest)) {
         put_off(&warp->order, split_targets(warp, rest));
         return taken;
@@ -216,13 +230,14 @@ static void split(struct timing_warp *warp, uint32_t affected) {
 
 static void branch(struct timing_warp *warp, uint32_t affected) {
     warp->sm->counters[TIMING_BRANCHES]++;
-    if (beside_first(warp, warp->lanes) != warp->lanes) {
+    const bool diverges = beside_first(warp, warp->lanes) != warp->lanes;
+    warp->stall_end += diverges ? (uint64_t)warp->sm->figures->switch_cycles : 0;
+    resolve(warp, affected != 0);
+    if (diverges) {
         warp->sm->counters[TIMING_DIVERGENT_BRANCHES]++;
         timing_tally_of(warp)->divergences++;
         split(warp, affected);
-        warp->stall_end += (uint64_t)warp->sm->figures->switch_cycles;
     }
-    resolve(warp, affected != 0);
 }
 
 // Gathering takes in the lanes that already wait there. A barrier that has been restored does not
@@ -272,10 +287,15 @@ static void exit_lanes(struct timing_warp *warp, uint32_t affected) {
     resolve(warp, false);
 }
 
-// Lanes that come apart to a WARPSYNC go through it once more, together.
+// Lanes that come apart to a WARPSYNC go through it once more, together, unless they were gathered.
 static void sync_lanes(struct timing_warp *warp) {
+    const struct interp_warp *stepped = warp->stepped;
     const uint32_t released = runnable_lanes(warp) & ~warp->runnable;
-    if (released) {
+    if (warp->order.has_gathered) {
+        const uint32_t beside =
+            interp_lanes_beside(stepped, ops_first_lane(warp->lanes), released | stepped->parked);
+        count_again(warp, timing_op_index(warp), 0, beside & ~warp->lanes);
+    } else if (released) {
         count_again(warp, timing_op_index(warp), 1, released | warp->lanes);
     }
     resolve(warp, false);

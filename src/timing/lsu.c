@@ -12,8 +12,10 @@
 #define LOCAL_MEMORY (UINT64_C(1) << 56)
 
 enum {
-    READ_CYCLES = 8,      // from leaving the queue to having read the registers
-    CONFLICT_LATENCY = 2, // for each wavefront past the first
+    READ_CYCLES = 8,           // from leaving the queue to having read the registers
+    CONFLICT_LATENCY = 2,      // for each wavefront past the first
+    QUICK_WAVEFRONTS = 4,      // that L2's latency includes
+    JOINING_FENCE_CYCLES = 64, // for which later fences may still join one that has set out
     MBARRIER_BYTES = 8,
 };
 
@@ -85,8 +87,25 @@ static void access_shared(struct passage *passage) {
         is_atomic ? figures->shared_atomic_cycles * (1 + op->compares) : figures->wavefront_cycles;
     const uint64_t start = use_data_stage(passage, wavefronts.actual * each);
     finish_at(passage,
-              (double)start + (wavefronts.actual - 1) * CONFLICT_LATENCY +
-                  (sm->capture.is_remote ? figures->cluster_latency : figures->shared_latency));
+              (double)start + (wavefronts.actual - 1) * CONFLICT_LATENCY + figures->shared_latency);
+}
+
+// Through the cluster's addresses, memory is reached by sectors, over a link between the SMs.
+static void access_cluster(struct passage *passage) {
+    struct timing_sm *sm = passage->sm;
+    const struct gpu_timing *figures = sm->figures;
+    struct timing_footprint footprint;
+    timing_coalesce(&sm->capture.shared, &footprint);
+    unsigned sectors = 0;
+    for (unsigned i = 0; i < footprint.count; i++) {
+        sectors += timing_count_sectors(timing_sectors_of(&footprint.touches[i]));
+    }
+    sm->counters[TIMING_L1_WAVEFRONTS] += footprint.count;
+    const uint64_t start = use_data_stage(passage, footprint.count * figures->wavefront_cycles);
+    passage->departure = timing_reserve(&sm->cluster_free_at, start,
+                                        sectors * TIMING_SECTOR_BYTES / figures->cluster_bytes);
+    finish_at(passage, sm->cluster_free_at + figures->cluster_latency);
+    passage->is_long = true;
 }
 
 static enum timing_counter first_counter(enum timing_kind kind, bool is_local) {
@@ -168,6 +187,10 @@ static struct traffic access_lines(struct passage *passage,
     }
     // Lines that have to be waited for pass the data stage as they come, a few at a time.
     if (late_lines && kind == KIND_LOAD) {
+        if (wavefronts > QUICK_WAVEFRONTS) {
+            timing_port_delay(&passage->sm->port, &passage->written, warp->slot, (uint32_t)data,
+                              passage->now);
+        }
         const double late =
             ceil(late_lines * figures->l1_miss_wavefronts) + (late_lines < footprint->count);
         traffic.wavefronts = (unsigned)timing_later(wavefronts, late);
@@ -236,7 +259,7 @@ static void access_memory(struct passage *passage) {
         access_local(passage);
     }
     if (capture->shared.lanes) {
-        access_shared(passage);
+        (capture->is_remote ? access_cluster : access_shared)(passage);
     }
     if (!(capture->global.lanes | capture->local.lanes | capture->shared.lanes)) {
         finish_at(passage, (double)pass_idly(passage) + passage->sm->figures->shared_latency);
@@ -263,6 +286,19 @@ void timing_delay_mbarriers(struct timing_warp *warp, struct timing_fence until)
     }
 }
 
+// Beyond the block a fence goes to L2, behind the SM's requests. An SM has one on its way at a
+// time, and all that come meanwhile go together. Returns when it is back.
+static uint64_t send_fence(struct timing_sm *sm, uint64_t now) {
+    const struct gpu_timing *figures = sm->figures;
+    if (now > sm->fence_at + JOINING_FENCE_CYCLES || now > sm->fenced_at) {
+        sm->fence_at = max_u64(now, sm->fenced_at);
+        sm->fenced_at = sm->fence_at;
+    }
+    const double trip = sm->has_written ? figures->fence_latency : figures->idle_fence_latency;
+    sm->has_written = false;
+    return sm->fenced_at = max_u64(sm->fenced_at, sm->fence_at + (uint64_t)trip);
+}
+
 static void synchronise(struct passage *passage) {
     struct timing_warp *warp = passage->warp;
     struct timing_sm *sm = passage->sm;
@@ -278,16 +314,11 @@ static void synchronise(struct passage *passage) {
         timing_delay_mbarriers(warp, warp->copies);
         break;
     case KIND_MEMBAR:
-        timing_hold(warp, TIMING_STALL_MEMBAR, timing_at(start));
-        // Beyond the block it goes to every slice, behind the warp's writes. An SM has one on its
-        // way at a time, and all that wait meanwhile go together.
+        timing_hold(warp, TIMING_STALL_MEMBAR,
+                    timing_at(max_u64(start, (uint64_t)sm->cluster_free_at)));
         if (!warp->op->is_local_fence) {
-            const uint64_t trip = (uint64_t)figures->fence_latency;
-            if (start > sm->fence_at) {
-                sm->fence_at = max_u64(start, sm->fence_at + trip);
-            }
-            timing_hold(warp, TIMING_STALL_MEMBAR,
-                        (struct timing_fence){sm->fence_at + trip, 0, warp->last_write});
+            const uint64_t end = send_fence(sm, start);
+            timing_hold(warp, TIMING_STALL_MEMBAR, (struct timing_fence){end, 0, sm->port.sent});
         }
         break;
     case KIND_INVALIDATE:
@@ -322,6 +353,7 @@ struct timing_outcome timing_use_lsu(struct timing_warp *warp, uint64_t now) {
     struct timing_fence departure = timing_at(passage.departure);
     if (sm->capture.global.lanes | sm->capture.local.lanes) {
         const double most = writes ? sm->figures->l1_writes : sm->figures->l1_requests;
+        sm->has_written |= writes || kind == KIND_ATOMIC;
         timing_extend(&departure, timing_port_room(&sm->port, (uint64_t)most));
     }
     timing_enqueue(warp, warp->op->unit, departure);

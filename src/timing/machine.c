@@ -13,6 +13,7 @@
 
 enum {
     SERVING_CYCLES = 8,   // within which requests count as simultaneous
+    CLUSTER_STRETCH = 64, // a barrier that another SM opens may be seen so many cycles late
     WORTH_SHARING = 2000, // instructions in a stretch
     PROGRESS_NS = 200 * 1000 * 1000,
 };
@@ -159,7 +160,10 @@ static void report_deadlock(const struct timing_machine *machine) {
 
 void timing_run_machine(struct timing_machine *machine) {
     const struct gpu_timing *figures = machine->setting.figures;
-    const uint64_t length = (uint64_t)fmin(figures->l2_latency, figures->block_turnaround);
+    const bool has_clusters = ir_dim_size(machine->setting.grid->cluster) > 1;
+    const uint64_t length = (uint64_t)fmin(
+        figures->l2_latency, has_clusters ? fmin(CLUSTER_STRETCH, figures->block_turnaround)
+                                          : figures->block_turnaround);
     uint64_t latest = 0, progress_ns = monotonic_ns();
     while (!ops_has_faulted(machine->setting.grid) && !machine->is_out_of_memory &&
            machine->instructions < machine->plan.instruction_limit) {

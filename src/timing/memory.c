@@ -7,6 +7,7 @@ enum {
     L2_WAYS = 16,
     HOME_LINES = 4096 / TIMING_LINE_BYTES, // adjacent lines that have the same home
     GROUP_LINES = 2 * HOME_LINES,
+    FAR_READ_BYTES = 8, // that the request takes between partitions
     ALL_SECTORS = (1 << TIMING_LINE_SECTORS) - 1,
 };
 
@@ -180,12 +181,26 @@ static double change_in_slice(const struct journey *journey, uint32_t partition,
                           accesses * figures->l2_bank_write_cycles * memory->slice_scale));
 }
 
+// Between partitions, a write's header costs nothing beside a second sector.
+static unsigned far_bytes(const struct timing_request *request) {
+    switch (request->kind) {
+    case TIMING_READ:
+        return FAR_READ_BYTES;
+    case TIMING_WRITE:
+        return (unsigned)max_u64(timing_count_passes(request),
+                                 1 + timing_is_partial_write(request)) *
+               TIMING_SECTOR_BYTES;
+    default:
+        return timing_outward_bytes(request);
+    }
+}
+
 // To the home and back.
 static double go_far(const struct journey *journey, uint32_t partition, uint32_t home,
                      unsigned reply_bytes) {
     struct timing_crossbar *crossbar = &journey->memory->crossbar;
-    const double sent = timing_leave_partition(
-        crossbar, partition, timing_outward_bytes(journey->request), journey->start);
+    const double sent =
+        timing_leave_partition(crossbar, partition, far_bytes(journey->request), journey->start);
     return reply_bytes ? timing_later(sent, timing_leave_partition(crossbar, home, reply_bytes,
                                                                    journey->start))
                        : sent;

@@ -109,6 +109,16 @@ struct timing_fence timing_port_follow(struct timing_port *port, uint64_t ticket
     return fence;
 }
 
+void timing_port_delay(struct timing_port *port, struct timing_fence *fence, uint8_t queue,
+                       uint32_t cycles, uint64_t now) {
+    if (fence->data_ticket) {
+        const uint64_t time = ticket_at(port, port->sent)->request.time;
+        const struct timing_request request = {.time = time, .delay = cycles, .queue = queue};
+        fence->data_ticket =
+            add(port, (struct timing_ticket){request, fence->data_ticket, 0, 0}, now);
+    }
+}
+
 // Returns when the request is complete.
 static uint64_t serve(struct timing_port *port, struct timing_memory *memory,
                       const struct timing_request *request, uint32_t gpc) {
@@ -136,7 +146,8 @@ void timing_port_serve(struct timing_port *port, struct timing_memory *memory, u
             port->completion =
                 max_u64(port->completion, serve(port, memory, &ticket->request, gpc));
         } else if (is_in_ring(port, ticket->followed)) {
-            *arrival = timing_later(*arrival, (double)ticket_at(port, ticket->followed)->arrival);
+            *arrival = timing_later(*arrival, (double)ticket_at(port, ticket->followed)->arrival) +
+                       ticket->request.delay;
         }
         ticket->arrival = (uint64_t)*arrival;
         port->completion = max_u64(port->completion, ticket->arrival);

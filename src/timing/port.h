@@ -59,6 +59,10 @@ bool timing_port_resolve(const struct timing_port *port, struct timing_fence *fe
 struct timing_fence timing_port_follow(struct timing_port *port, uint64_t ticket, uint8_t queue,
                                        uint64_t now);
 
+// The data that a fence waits for takes so many cycles more, and so does what follows in its queue.
+void timing_port_delay(struct timing_port *port, struct timing_fence *fence, uint8_t queue,
+                       uint32_t cycles, uint64_t now);
+
 // When the port has taken all that was sent, if it can have `most` requests under way.
 struct timing_fence timing_port_room(const struct timing_port *port, uint64_t most);
 

@@ -70,7 +70,6 @@ struct timing_warp {
 
     struct timing_fence scoreboards[SASS_SCOREBOARDS];
     struct timing_fence copies, bulk_copies; // all that it has begun
-    uint64_t last_write;                     // a ticket
     struct timing_fence drained;
     struct timing_order order;
     struct timing_convergence convergence;
@@ -183,8 +182,9 @@ struct timing_sm {
     uint64_t first_end; // of the blocks that are done, and that the distributor has yet to hear of
     struct timing_activity activity;
 
-    double lsu_free_at, adu_free_at, tex_free_at, fetch_free_at;
-    uint64_t fence_at;              // when its latest fence sets out
+    double lsu_free_at, adu_free_at, tex_free_at, cluster_free_at, fetch_free_at;
+    uint64_t fence_at, fenced_at;   // when its latest fence sets out, and is back
+    bool has_written;               // past L1, since then
     uint8_t *fetched_lines;         // of the code, a bit for each
     uint64_t code_at, arguments_at; // when the launch's first are there
     struct timing_cache l1, instructions, immediate_constants, indexed_constants;

@@ -242,14 +242,20 @@ static void a_fence_learns_its_time_once_its_request_is_served(void **state) {
 
 static void a_gpc_sends_on_reads_of_one_line_together(void **state) {
     struct rig *rig = *state;
-    struct timing_request read = {.sectors = 1, .has_reply = true};
-    serve(rig, read, 0);
-    const uint64_t before = rig->counters[TIMING_L2_READ_SECTORS];
-    read.time = rig->now + A_WHILE;
-    for (unsigned i = 0; i < 3 * rig->model.timing.gpc_joined_reads; i++) {
-        timing_memory_serve(&rig->memory, &read, 0);
+    static const struct {
+        uint8_t sectors;
+        unsigned expected;
+    } cases[] = {{0xf, 3 * 4}, {0x1, 6}};
+    for (size_t n = 0; n < COUNT_OF(cases); n++) {
+        struct timing_request read = {.sectors = cases[n].sectors, .has_reply = true};
+        serve(rig, read, 0);
+        const uint64_t before = rig->counters[TIMING_L2_READ_SECTORS];
+        read.time = rig->now += A_WHILE;
+        for (unsigned i = 0; i < 3 * rig->model.timing.gpc_joined_reads; i++) {
+            timing_memory_serve(&rig->memory, &read, 0);
+        }
+        assert_int_equal(rig->counters[TIMING_L2_READ_SECTORS] - before, cases[n].expected);
     }
-    assert_int_equal(rig->counters[TIMING_L2_READ_SECTORS] - before, 3);
 }
 
 static void a_store_joins_only_a_recent_store_to_its_line(void **state) {

@@ -37,7 +37,7 @@ def differing_counts(measured: dict[str, float], modelled: dict[str, float]) -> 
     ]
 
 
-def compare_kernels(measured: Profile, modelled: Profile) -> bool:
+def compare_times(measured: Profile, modelled: Profile) -> bool:
     """Prints Markdown, and returns whether the targets are met."""
     errors = {name: modelled[name][CYCLES] / measured[name][CYCLES] - 1 for name in measured}
     print("| kernel | measured cycles | modelled | error | top stall | modelled top stall |")
@@ -56,12 +56,18 @@ def compare_kernels(measured: Profile, modelled: Profile) -> bool:
         print(f"- The {label}: {mean(gaps):.1f} points off, and {max(gaps):.1f} at worst.")
     agreed = sum(top_stall(measured[name]) == top_stall(modelled[name]) for name in measured)
     print(f"- The top stall reason is right for {agreed}.")
+    return average <= MEAN_TARGET and worst <= WORST_TARGET
+
+
+def compare_counts(measured: Profile, modelled: Profile) -> bool:
+    """Prints Markdown, and returns whether all are exact."""
     wrong = {name: differing_counts(measured[name], modelled[name]) for name in measured}
-    print(f"- Every count is exact for {sum(not counts for counts in wrong.values())}.")
+    exact = sum(not counts for counts in wrong.values())
+    print(f"- Every count is exact for {exact} of {len(wrong)}.")
     for name, counts in wrong.items():
         for count in counts:
             print(f"  - `{name}`: {count}.")
-    return average <= MEAN_TARGET and worst <= WORST_TARGET and not any(wrong.values())
+    return exact == len(wrong)
 
 
 def compare_figures(measured: dict[str, str], modelled: dict[str, str]) -> None:
@@ -94,6 +100,9 @@ def main() -> int:
     path = folder / f"{arguments.suite}.tsv"
     if not path.is_file():
         parser.error(f"{folder} has no recording of {arguments.suite}")
+    is_timed = CYCLES in recording.metrics_of(arguments.suite)
+    if arguments.plot and not is_timed:
+        parser.error(f"{arguments.suite} has no cycles to plot")
     about = recording.parse_pairs((folder / "about.tsv").read_text())
     if about["nvcc"] != recording.compiler_version():
         print(f"The recording's nvcc was another, so counts may differ: {about['nvcc']}\n")
@@ -107,14 +116,15 @@ def main() -> int:
         return 0
 
     measured = chosen(recording.read_profile(path), arguments.kernels)
-    options = recording.metric_options(recording.METRICS)
+    options = recording.metric_options(recording.metrics_of(arguments.suite))
     modelled = recording.parse_profile(
         recording.run([*profile, "--sampling", "off", *options, program, *measured], MODEL_SECONDS)
     )
     if arguments.plot:
         points = {name: (measured[name][CYCLES], modelled[name][CYCLES]) for name in measured}
         arguments.plot.write_text(scatter.draw(about["gpu"].split(",")[0], points))
-    return 0 if compare_kernels(measured, modelled) else 1
+    is_close = not is_timed or compare_times(measured, modelled)
+    return 0 if compare_counts(measured, modelled) and is_close else 1
 
 
 if __name__ == "__main__":

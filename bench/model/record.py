@@ -61,7 +61,7 @@ def main() -> None:
         if name == "micro":
             path.write_text(recording.run([program], SECONDS, SCALE=SCALE))
         else:
-            record_suite(program, path, recording.METRICS + arguments.also, arguments.runs)
+            record_suite(program, path, recording.metrics_of(name) + arguments.also, arguments.runs)
         print(f"Recorded {path} on {gpu}", flush=True)
 
 

@@ -12,7 +12,10 @@ WORK = ROOT / "build" / "bench" / "model"
 HEDDLE = ROOT / "build" / "bin" / "heddle"
 
 # Figures may be fitted to all but the last.
-SUITES = ["sweeps", "simple", "workloads", "applications", "assorted", "bottlenecks", "validation"]
+SUITES = [
+    *("patterns", "sweeps", "simple", "workloads", "applications", "assorted", "bottlenecks"),
+    *("idioms", "domains", "validation"),
+]
 
 CYCLES = "sm__cycles_elapsed.max"
 OCCUPANCY = "sm__warps_active.avg.pct_of_peak_sustained_active"
@@ -47,6 +50,11 @@ METRICS = [
 ]
 
 Profile = dict[str, dict[str, float]]  # by kernel, then by metric
+
+
+def metrics_of(suite: str) -> list[str]:
+    """The patterns are too short for their times to mean anything."""
+    return COUNTS if suite == "patterns" else METRICS
 
 
 def run(command: list[str | Path], seconds: float, **variables: str) -> str:

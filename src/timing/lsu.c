@@ -12,10 +12,10 @@
 #define LOCAL_MEMORY (UINT64_C(1) << 56)
 
 enum {
-    READ_CYCLES = 8,           // from leaving the queue to having read the registers
-    CONFLICT_LATENCY = 2,      // for each wavefront past the first
-    QUICK_WAVEFRONTS = 4,      // that L2's latency includes
-    JOINING_FENCE_CYCLES = 64, // for which later fences may still join one that has set out
+    READ_CYCLES = 8,      // from leaving the queue to having read the registers
+    CONFLICT_LATENCY = 2, // for each wavefront past the first
+    QUICK_WAVEFRONTS = 4, // that L2's latency includes
+    FENCE_OVERLAP_DIVISOR = 4,
     MBARRIER_BYTES = 8,
 };
 
@@ -286,13 +286,13 @@ void timing_delay_mbarriers(struct timing_warp *warp, struct timing_fence until)
     }
 }
 
-// Beyond the block a fence goes to L2, behind the SM's requests. An SM has one on its way at a
-// time, and all that come meanwhile go together. Returns when it is back.
+// Beyond the block a fence goes to L2, behind the SM's requests. The next may set out only when it
+// is nearly back, and all that come meanwhile go together. Returns when it is back.
 static uint64_t send_fence(struct timing_sm *sm, uint64_t now) {
     const struct gpu_timing *figures = sm->figures;
-    if (now > sm->fence_at + JOINING_FENCE_CYCLES || now > sm->fenced_at) {
-        sm->fence_at = max_u64(now, sm->fenced_at);
-        sm->fenced_at = sm->fence_at;
+    if (now > sm->fence_at) {
+        const uint64_t latest_trip = sm->fenced_at - sm->fence_at;
+        sm->fence_at = max_u64(now, sm->fenced_at - latest_trip / FENCE_OVERLAP_DIVISOR);
     }
     const double trip = sm->has_written ? figures->fence_latency : figures->idle_fence_latency;
     sm->has_written = false;

@@ -130,8 +130,9 @@ static uint32_t deal(uint64_t number, uint32_t count) {
 }
 
 // One of a partition's `count`. Two adjacent pages, which have different homes, share a group.
+// Two adjacent chunks share two slices, half and half.
 static uint32_t slice_of(const struct timing_memory *memory, uint64_t line, uint32_t count) {
-    const uint64_t chunk = line / memory->interleave_lines;
+    const uint64_t chunk = line / memory->interleave_lines ^ (line >> 1 & 1);
     const uint32_t size = (uint32_t)memory->figures->l2_group_slices;
     if (count % size) {
         return deal(chunk, count);

@@ -49,7 +49,7 @@ if(NOT version MATCHES "${recorded_version}")
   return()
 endif()
 
-foreach(suite micro simple workloads assorted sweeps)
+foreach(suite micro patterns simple workloads assorted bottlenecks sweeps)
   heddle_cuda_program(timing.${suite} COMPILER nvcc SOURCES "${benchmarks}/${suite}/main.cu"
                       FLAGS -gencode arch=compute_90a,code=sm_90a)
 endforeach()
@@ -68,3 +68,14 @@ recorded_test(divergence workloads spmv_scalar mandelbrot binary_search compact)
 recorded_test(textures sweeps texture_float_fetch_cached texture_float_linear_chain
               texture_floats_linear_cached texture_floats_point_stream)
 recorded_test(warp_sync assorted align_reads)
+recorded_test(idle_lanes bottlenecks sweep_scan)
+recorded_test(jumps sweeps call_pointer.2.32 call_pointer.8.1 jump_table.8.32)
+recorded_test(clusters sweeps fence.1.0.16 cluster_load.9.16)
+recorded_test(hot_spots sweeps reduce_int_random.128 write_hot_lines.16 read_hot_lines.1)
+recorded_test(loaded_dram sweeps rows.48.24)
+
+file(STRINGS "${benchmarks}/h100/patterns.tsv" patterns REGEX "^[a-z_0-9]+\\.")
+list(TRANSFORM patterns REPLACE "\t.*" "")
+file(STRINGS data/inexact_patterns.txt inexact REGEX "^[^#]")
+list(REMOVE_ITEM patterns ${inexact})
+recorded_test(patterns patterns ${patterns})

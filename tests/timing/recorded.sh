@@ -2,7 +2,8 @@
 # recorded.sh RECORDING PERCENT HEDDLE PROGRAM KERNELS...
 #
 # Profiles kernels of one of bench/model's suites. Their cycles must be within PERCENT of the
-# recording's, and their counts of instructions, requests and sectors equal to its.
+# recording's, and their counts of instructions, requests and sectors equal to its. What it
+# lacks is not compared.
 set -eu
 recording=$1 percent=$2 heddle=$3 program=$4
 shift 4
@@ -25,13 +26,15 @@ counts=$(head -n 1 "$recording" | tr '\t' '\n' |
             expected = real[kernels[parts[1]], parts[2]]
             slack = parts[2] == cycles ? expected * percent / 100 : 0
             timed += parts[2] == cycles
-            if ((modelled[key] - expected) ^ 2 > slack ^ 2) {
+            compared += expected != ""
+            if (expected != "" && (modelled[key] - expected) ^ 2 > slack ^ 2) {
                 print kernels[parts[1]] ":", parts[2], "is", modelled[key], "and not", expected
                 failed = 1
             }
         }
-        if (timed != wanted) {
-            print timed + 0, "of", wanted, "kernels were profiled"
+        if (timed != wanted || compared < 2 * wanted) {
+            print timed + 0, "of", wanted, "kernels were profiled, and", compared + 0, "values compared"
+            failed = 1
         }
-        exit failed || timed != wanted
+        exit failed
     }' "$recording" -

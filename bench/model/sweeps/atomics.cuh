@@ -42,7 +42,7 @@ template <typename T, bool RETURNS> struct Updates {
         run_basic();
         run("one_sector", Strided{1, 7}, 256, 1);
         run("lines", Strided{1, KILO - 1}, KILO, 4);
-        for (unsigned bins : {16, 256, 4 * KILO, MEGA, 16 * MEGA}) {
+        for (unsigned bins : {16, 64, 128, 256, 4 * KILO, MEGA, 16 * MEGA}) {
             run(name("random", bins), Scattered{0, bins - 1}, bins <= 256 ? 256 : KILO, 2);
         }
     }

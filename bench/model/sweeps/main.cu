@@ -1,6 +1,8 @@
 // Kernels that vary one thing at a time, from cold caches. Figures are fitted to these.
 #include "atomics.cuh"
+#include "clusters.cuh"
 #include "copies.cuh"
+#include "jumps.cuh"
 #include "launches.cuh"
 #include "textures.cuh"
 #include "traffic.cuh"
@@ -17,7 +19,10 @@ int main(int argc, char **argv) {
     sweep_atomics(suite);
     sweep_textures(suite);
     sweep_moves(suite);
+    sweep_hot_spots(suite);
     sweep_rows(suite);
     sweep_copies(suite);
+    sweep_jumps(suite);
+    sweep_clusters(suite);
     return 0;
 }

@@ -39,6 +39,10 @@ __device__ inline float total(float value) {
     return value;
 }
 
+__device__ inline float total(float2 value) {
+    return value.x + value.y;
+}
+
 __device__ inline float total(float4 value) {
     return value.x + value.y + value.z + value.w;
 }
@@ -73,6 +77,9 @@ void sweep_lookups(const Suite &suite, const std::string &family, cudaResourceTy
     };
     const auto independent = look_up<Result, IS_PLANE, false>;
     run("cached", independent, SMS, KILO, 6, 1, 48);
+    for (int stride : {0, 2, 4}) {
+        run(name("cached", stride).c_str(), independent, SMS, KILO, 6, stride, 24);
+    }
     run("apart", independent, SMS, KILO, 6, 9, 24);
     run("stream", independent, KILO, 256, sizeof(T) > 4 ? 10 : 11, 1, sizeof(T) > 4 ? 4 : 16);
     if (IS_PLANE) {
@@ -92,5 +99,6 @@ void sweep_format(const Suite &suite, const std::string &format) {
 inline void sweep_textures(const Suite &suite) {
     sweep_format<float, float>(suite, "float");
     sweep_format<uchar4, float4>(suite, "bytes");
+    sweep_format<float2, float2>(suite, "pairs");
     sweep_format<float4, float4>(suite, "floats");
 }

@@ -166,6 +166,20 @@ inline void sweep_moves(const Suite &suite) {
     }
 }
 
+// All SMs go at a few kilobytes, which only some of L2's slices hold.
+inline void sweep_hot_spots(const Suite &suite) {
+    for (unsigned kib : {1, 2, 8, 16, 32, 128, 256}) {
+        const int count = kib <= 2 ? 2 : 8;
+        const Crowd crowd = {8 * SMS, 256, count, 1237 * 256}, few = {4 * SMS, 256, count / 2};
+        const Strided lines = {1, kib * 64 - 1};
+        const Scattered words = {0, kib * 256 - 1};
+        run_accesses<READ, uint4, true>(suite, name("hot_lines", kib), crowd, lines);
+        run_accesses<WRITE, uint4>(suite, name("hot_lines", kib), crowd, lines);
+        run_accesses<READ, unsigned, true>(suite, name("hot_words", kib), few, words);
+        run_accesses<WRITE, unsigned>(suite, name("hot_words", kib), few, words);
+    }
+}
+
 // Each warp goes along a row of its own, and waits for every line.
 __global__ void walk_rows(unsigned *to, const unsigned *from, unsigned pitch, int lines) {
     const unsigned *row = from + thread_number() / 32 * pitch + threadIdx.x % 32;

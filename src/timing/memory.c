@@ -7,6 +7,7 @@ enum {
     L2_WAYS = 16,
     HOME_LINES = 4096 / TIMING_LINE_BYTES, // adjacent lines that have the same home
     GROUP_LINES = 2 * HOME_LINES,
+    RUN_PAIRS = 4, // of pages, which go to different groups; longer runs are spread less evenly
     FAR_READ_BYTES = 8, // that the request takes between partitions
     ALL_SECTORS = (1 << TIMING_LINE_SECTORS) - 1,
 };
@@ -137,7 +138,10 @@ static uint32_t slice_of(const struct timing_memory *memory, uint64_t line, uint
     if (count % size) {
         return deal(chunk, count);
     }
-    return deal(line / GROUP_LINES, count / size) * size + deal(chunk, size);
+    const uint64_t pair = line / GROUP_LINES;
+    const uint32_t groups = count / size;
+    const uint32_t group = (deal(pair / RUN_PAIRS, groups) + pair % RUN_PAIRS) % groups;
+    return group * size + deal(chunk, size);
 }
 
 static struct timing_slice *slice_in(const struct journey *journey, uint32_t partition) {

@@ -65,7 +65,7 @@ unsigned timing_sectors_of(const struct timing_touch *touch) {
     return sectors;
 }
 
-// As measured on an H100, within 512 MiB.
+// Each bit of the bank is the parity of some of the line's, as measured on an H100 within 512 MiB.
 static unsigned tag_bank(uint64_t line) {
     return __builtin_parityll(line & 0x2f7ab5) + 2 * __builtin_parityll(line & 0x3ad5da);
 }

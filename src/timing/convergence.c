@@ -1,5 +1,6 @@
 #include "timing/convergence.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void release(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
@@ -65,17 +66,23 @@ static void drop_saved(struct timing_convergence *state, unsigned index) {
             (state->saved_count - index) * sizeof *state->saved);
 }
 
-// A deep recursion gives up its outermost meeting.
-void timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
+bool timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes) {
     if (!lanes) {
-        return;
+        return true;
     }
-    if (state->saved_count == TIMING_MOST_SAVED_BARRIERS) {
-        drop_saved(state, 0);
+    if (state->saved_count == state->saved_capacity) {
+        const uint32_t capacity = state->saved_capacity * 2 + 8;
+        struct timing_saved_barrier *saved = realloc(state->saved, capacity * sizeof *saved);
+        if (!saved) {
+            return false;
+        }
+        state->saved = saved;
+        state->saved_capacity = capacity;
     }
     state->saved[state->saved_count++] =
         (struct timing_saved_barrier){lanes, state->members[barrier], (uint8_t)barrier};
     state->members[barrier] = 0;
+    return true;
 }
 
 // Lanes may come from different calls. The lowest one's value counts.

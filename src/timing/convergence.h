@@ -8,8 +8,7 @@
 #include "base/util.h"
 
 enum {
-    TIMING_CONVERGENCE_BARRIERS = 16,
-    TIMING_MOST_SAVED_BARRIERS = 48,
+    TIMING_CONVERGENCE_BARRIERS = 16
 };
 
 struct timing_saved_barrier {
@@ -17,13 +16,14 @@ struct timing_saved_barrier {
     uint8_t barrier;
 };
 
-// Zero-initialise.
+// Zero-initialise, and free `saved` in the end. Clearing what lies before that starts afresh.
 struct timing_convergence {
     uint32_t held; // lanes that wait at any barrier
     uint32_t members[TIMING_CONVERGENCE_BARRIERS], waiting[TIMING_CONVERGENCE_BARRIERS];
     uint16_t restored; // a bit for each barrier that BMOV has written since its BSSY
-    uint16_t saved_count;
-    struct timing_saved_barrier saved[TIMING_MOST_SAVED_BARRIERS]; // the latest last
+    uint32_t saved_count;
+    struct timing_saved_barrier *saved; // the latest last
+    uint32_t saved_capacity;
 };
 
 struct timing_arrival {
@@ -45,6 +45,6 @@ uint32_t timing_forget_lanes(struct timing_convergence *state, uint32_t lanes);
 // Held lanes go on without those that they wait for, which then wait for nobody either.
 void timing_abandon_meeting(struct timing_convergence *state, uint32_t lanes);
 
-// For BMOV. Saving clears the barrier.
-void timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);
+// For BMOV. Saving clears the barrier, and fails if memory runs out.
+bool timing_save_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);
 void timing_restore_meeting(struct timing_convergence *state, unsigned barrier, uint32_t lanes);

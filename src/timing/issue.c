@@ -208,14 +208,11 @@ static uint32_t affected_lanes(const struct timing_warp *warp) {
     return warp->lanes & ops_true_lanes(interp_source_row(warp->stepped, mark, MARK_PREDICATE));
 }
 
-static unsigned count_lanes(uint32_t lanes) {
-    return lanes == UINT32_MAX ? WARP_LANES : (unsigned)__builtin_popcount(lanes);
-}
-
 static void count(struct timing_warp *warp, uint32_t affected) {
     struct timing_sm *sm = warp->sm;
     const struct timing_op *op = warp->op;
-    const unsigned threads = count_lanes(warp->lanes), affected_threads = count_lanes(affected);
+    const unsigned threads = timing_count_lanes(warp->lanes),
+                   affected_threads = timing_count_lanes(affected);
     struct timing_tally *tally = timing_tally_of(warp);
     tally->executions++;
     tally->threads += threads;

@@ -8,13 +8,9 @@
 
 enum {
     // Lanes give way after this many instructions even without a YIELD, in case they are polling.
-    LONGEST_TURN = 4096,
+    LONGEST_TURN = 16384,
     LONGEST_SLEEP_NS = 1000 * 1000, // as the PTX manual says
 };
-
-static unsigned count_lanes(uint32_t lanes) {
-    return (unsigned)__builtin_popcount(lanes);
-}
 
 static uint32_t runnable_lanes(const struct timing_warp *warp) {
     const struct interp_warp *stepped = warp->stepped;
@@ -32,9 +28,9 @@ static uint32_t op_of_lanes(const struct timing_warp *warp, uint32_t lanes) {
 static void count_again(struct timing_warp *warp, size_t op, unsigned executions, uint32_t lanes) {
     struct timing_sm *sm = warp->sm;
     sm->tallies[op].executions += executions;
-    sm->tallies[op].threads += count_lanes(lanes);
+    sm->tallies[op].threads += timing_count_lanes(lanes);
     sm->counters[TIMING_INSTRUCTIONS] += executions;
-    sm->counters[TIMING_THREAD_INSTRUCTIONS] += count_lanes(lanes);
+    sm->counters[TIMING_THREAD_INSTRUCTIONS] += timing_count_lanes(lanes);
 }
 
 static void hold_for_branch(struct timing_warp *warp, uint64_t from, double cycles) {
@@ -121,15 +117,20 @@ static uint32_t follow_token(struct timing_warp *warp) {
 
 static void switch_lanes(struct timing_warp *warp, uint32_t runnable) {
     struct timing_order *order = &warp->order;
-    const uint32_t ready = runnable & ~order->yielded, others = ready & ~warp->lanes;
-    uint32_t lanes = resume(warp, others ? others : ready);
-    lanes = lanes ? lanes : follow_token(warp);
+    uint32_t lanes;
+    if (order->turn_length >= LONGEST_TURN) {
+        lanes = gather(warp, from_token(order, runnable & ~warp->lanes));
+        order->put_off = 0;
+        order->turn_length = 0;
+    } else {
+        lanes = resume(warp, runnable & ~order->yielded);
+        lanes = lanes ? lanes : follow_token(warp);
+    }
     if (warp->lanes && lanes != warp->stepped->ops->live) {
         hold_for_branch(warp, max_u64(warp->hold.time, warp->stall_end),
                         warp->sm->figures->switch_cycles);
     }
     warp->lanes = lanes;
-    order->turn_length = 0;
     pass_token(warp, lanes);
 }
 
@@ -140,13 +141,12 @@ bool timing_choose_lanes(struct timing_warp *warp) {
         warp->runnable = 0;
         return false;
     }
-    const uint32_t ready = runnable & ~order->yielded, others = ready & ~warp->lanes;
+    const uint32_t ready = runnable & ~order->yielded, released = runnable & ~warp->runnable;
     order->has_gathered = false;
-    if ((ready & warp->lanes) && (!others || order->turn_length < LONGEST_TURN)) {
-        const uint32_t released = runnable & ~warp->runnable;
+    order->turn_length = runnable & ~released & ~warp->lanes ? order->turn_length + 1 : 0;
+    if ((ready & warp->lanes) && order->turn_length < LONGEST_TURN) {
         warp->lanes = interp_lanes_beside(warp->stepped, ops_first_lane(ready & warp->lanes),
                                           released | (warp->lanes & ready));
-        order->turn_length = others ? order->turn_length + 1 : 0;
         warp->runnable = runnable;
     } else {
         switch_lanes(warp, runnable);
@@ -210,7 +210,7 @@ static uint32_t split_targets(struct timing_warp *warp, uint32_t lanes) {
     hold_for_branch(warp, warp->hold.time,
                     figures->indirect_jump_cycles + figures->branch_cycles +
                         figures->switch_cycles);
-    if (count_lanes(taken) < count_lanes(rest)) {
+    if (timing_count_lanes(taken) < timing_count_lanes(rest)) {
         put_off(&warp->order, split_targets(warp, rest));
         return taken;
     }
@@ -220,7 +220,7 @@ static uint32_t split_targets(struct timing_warp *warp, uint32_t lanes) {
 
 static void split(struct timing_warp *warp, uint32_t affected) {
     const uint32_t rest = warp->lanes & ~affected;
-    uint32_t first = count_lanes(affected) < count_lanes(rest) ? affected : rest;
+    uint32_t first = timing_count_lanes(affected) < timing_count_lanes(rest) ? affected : rest;
     first = first ? first : warp->lanes;
     if (first != warp->lanes) {
         put_off(&warp->order, split_targets(warp, warp->lanes & ~first));
@@ -321,7 +321,7 @@ void timing_steer(struct timing_warp *warp, uint32_t affected, uint64_t now) {
         break_out(warp, affected);
         break;
     case KIND_SAVE_CONVERGENCE:
-        timing_save_meeting(convergence, op->index, affected);
+        warp->sm->port.is_out_of_memory |= !timing_save_meeting(convergence, op->index, affected);
         break;
     case KIND_RESTORE_CONVERGENCE:
         timing_restore_meeting(convergence, op->index, affected);

@@ -294,7 +294,7 @@ static uint64_t send_fence(struct timing_sm *sm, uint64_t now) {
         const uint64_t latest_trip = sm->fenced_at - sm->fence_at;
         sm->fence_at = max_u64(now, sm->fenced_at - latest_trip / FENCE_OVERLAP_DIVISOR);
     }
-    const double trip = sm->has_written ? figures->fence_latency : figures->idle_fence_latency;
+    const double trip = figures->fence_latency * (sm->has_written ? 1 : figures->idle_fence_share);
     sm->has_written = false;
     return sm->fenced_at = max_u64(sm->fenced_at, sm->fence_at + (uint64_t)trip);
 }

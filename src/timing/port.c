@@ -114,8 +114,8 @@ void timing_port_delay(struct timing_port *port, struct timing_fence *fence, uin
     if (fence->data_ticket) {
         const uint64_t time = ticket_at(port, port->sent)->request.time;
         const struct timing_request request = {.time = time, .delay = cycles, .queue = queue};
-        fence->data_ticket =
-            add(port, (struct timing_ticket){request, fence->data_ticket, 0, 0}, now);
+        fence->data_ticket = add(
+            port, (struct timing_ticket){.request = request, .followed = fence->data_ticket}, now);
     }
 }
 

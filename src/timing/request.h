@@ -32,7 +32,7 @@ struct timing_request {
     bool is_single; // a read that cannot join another
     uint8_t queue;  // its warp's slot, or TIMING_BULK_QUEUE
     bool is_dense;  // an update that changes every word of its sectors equally often
-    // For each sector: the bytes of a write, or the most updates of any one word.
+    // For each sector: the bytes of a write, or the passes of an update.
     uint8_t amounts[TIMING_LINE_SECTORS];
 };
 

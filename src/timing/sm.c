@@ -64,6 +64,9 @@ void timing_close_sm(struct timing_sm *sm) {
         free((void *)sm->partitions[i].warps);
         timing_cache_close(&sm->partitions[i].instructions);
     }
+    for (uint32_t i = 0; sm->warps && i < sm->setting->slot_count; i++) {
+        free(sm->warps[i].convergence.saved);
+    }
     timing_cache_close(&sm->l1);
     timing_cache_close(&sm->instructions);
     timing_cache_close(&sm->gpc_instructions);

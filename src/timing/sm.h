@@ -36,9 +36,9 @@ enum timing_warp_state {
 
 // What decides the lanes of a divergent warp that run next.
 struct timing_order {
-    uint32_t put_off;     // by the latest divergent branch
-    uint32_t yielded;     // lanes that no BSYNC waits for, until their next turn
-    uint32_t turn_length; // instructions for which the running lanes have kept others waiting
+    uint32_t put_off;            // by the latest divergent branch
+    uint32_t yielded;            // lanes that no BSYNC waits for, until their next turn
+    uint32_t turn_length;        // instructions for which some lanes that could run have not
     uint8_t leaders[WARP_LANES]; // a lane of each set that was put off, the latest last
     uint8_t depth;
     uint8_t token;     // the lane whose turn comes when no others can run
@@ -276,6 +276,10 @@ extern const struct ops_observer timing_observer;
 
 // The step of the warp's instruction that has this operation, or NULL.
 const struct interp_step *timing_find_step(const struct timing_warp *warp, enum ir_op op);
+
+static inline unsigned timing_count_lanes(uint32_t lanes) {
+    return lanes == UINT32_MAX ? WARP_LANES : (unsigned)__builtin_popcount(lanes);
+}
 
 static inline uint32_t timing_op_index(const struct timing_warp *warp) {
     return (uint32_t)(warp->op - warp->sm->setting->code->ops);

@@ -124,12 +124,13 @@ static void a_callee_keeps_its_callers_meeting(void **state) {
     struct timing_convergence warp = {0};
     timing_plan_meeting(&warp, 6, 0x7);
     assert_int_equal(arrive(&warp, 6, 0x4, 0x3), 0);
-    timing_save_meeting(&warp, 6, 0x3);
+    assert_true(timing_save_meeting(&warp, 6, 0x3));
     timing_plan_meeting(&warp, 6, 0x3);
     assert_int_equal(arrive(&warp, 6, 0x3, 0), 0x3);
     timing_restore_meeting(&warp, 6, 0x3);
     assert_int_equal(arrive(&warp, 6, 0x3, 0), 0x7);
     assert_int_equal(warp.saved_count, 0);
+    free(warp.saved);
 }
 
 // 256 products, which Hopper pads to twice as many.

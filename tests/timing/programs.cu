@@ -49,6 +49,47 @@ TEST(results, lanes_meet_again_after_a_recursion) {
     EXPECT_EQUAL(words[31], 8 + 13);
 }
 
+__device__ __noinline__ unsigned count_down(unsigned n) {
+    return n == 0 ? 0 : count_down(n - 1) * 3 % 1000 + words[32] + 1;
+}
+
+__global__ void recurse_deeply(unsigned depth) {
+    words[threadIdx.x] = __shfl_xor_sync(~0u, count_down(threadIdx.x % 2 ? depth : 2), 1);
+}
+
+TEST(results, lanes_meet_again_after_a_deep_recursion) {
+    clear();
+    CHECK(cudaDeviceSetLimit(cudaLimitStackSize, 8192));
+    recurse_deeply<<<1, 32>>>(100);
+    FINISH();
+    unsigned expected = 0;
+    for (int i = 0; i < 100; i++) {
+        expected = expected * 3 % 1000 + 1;
+    }
+    EXPECT_EQUAL(words[0], expected);
+    EXPECT_EQUAL(words[31], 4);
+}
+
+// nvcc gives this loop no YIELD.
+__global__ void wait_by_plain_loads() {
+    if (threadIdx.x == 0) {
+        __nanosleep(100);
+        *(volatile unsigned *)&words[0] = 1;
+    } else {
+        while (!words[0]) {
+            __threadfence();
+        }
+        words[threadIdx.x] = 2;
+    }
+}
+
+TEST(results, lanes_that_poll_without_yielding_let_others_run) {
+    clear();
+    wait_by_plain_loads<<<1, 32>>>();
+    FINISH();
+    EXPECT_EQUAL(words[31], 2);
+}
+
 __global__ void sum_over_grid() {
     atomicAdd(&words[0], 1);
     cooperative_groups::this_grid().sync();

@@ -6,6 +6,8 @@
 #include "timing/convergence.h"
 #include "timing/port.h"
 
+#include <stdlib.h>
+
 static struct timing_access strided(uint64_t first, uint64_t stride, uint32_t size) {
     struct timing_access access = {.lanes = UINT32_MAX, .size = size};
     for (unsigned lane = 0; lane < WARP_LANES; lane++) {

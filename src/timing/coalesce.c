@@ -65,6 +65,14 @@ unsigned timing_sectors_of(const struct timing_touch *touch) {
     return sectors;
 }
 
+unsigned timing_sectors_in(const struct timing_footprint *footprint) {
+    unsigned sectors = 0;
+    for (unsigned i = 0; i < footprint->count; i++) {
+        sectors += timing_count_sectors(timing_sectors_of(&footprint->touches[i]));
+    }
+    return sectors;
+}
+
 // Each bit of the bank is the parity of some of the line's, as measured on an H100 within 512 MiB.
 static unsigned tag_bank(uint64_t line) {
     return __builtin_parityll(line & 0x2f7ab5) + 2 * __builtin_parityll(line & 0x3ad5da);

@@ -53,6 +53,9 @@ void timing_coalesce_local(const struct timing_access *access, uint64_t base,
 // A bit for each.
 unsigned timing_sectors_of(const struct timing_touch *touch);
 
+// How many.
+unsigned timing_sectors_in(const struct timing_footprint *footprint);
+
 // The lines in the busiest bank of L1's tags.
 unsigned timing_count_lookups(const struct timing_footprint *footprint);
 

@@ -96,10 +96,7 @@ static void access_cluster(struct passage *passage) {
     const struct gpu_timing *figures = sm->figures;
     struct timing_footprint footprint;
     timing_coalesce(&sm->capture.shared, &footprint);
-    unsigned sectors = 0;
-    for (unsigned i = 0; i < footprint.count; i++) {
-        sectors += timing_count_sectors(timing_sectors_of(&footprint.touches[i]));
-    }
+    const unsigned sectors = timing_sectors_in(&footprint);
     sm->counters[TIMING_L1_WAVEFRONTS] += footprint.count;
     const uint64_t start = use_data_stage(passage, footprint.count * figures->wavefront_cycles);
     passage->departure = timing_reserve(&sm->cluster_free_at, start,
@@ -123,7 +120,7 @@ static enum timing_counter first_counter(enum timing_kind kind, bool is_local) {
 
 struct traffic {
     unsigned requests, wavefronts, sectors, hits, bytes;
-    unsigned passes; // counters have a sector once for each round of atomics on it
+    unsigned passes; // the sectors that counters show, which differ for atomics and copies
 };
 
 static void count_traffic(const struct passage *passage, struct traffic traffic, bool is_local) {
@@ -238,11 +235,10 @@ static void access_local(struct passage *passage) {
     count_traffic(passage, access_lines(passage, &footprint, words, true), true);
 }
 
-// An instruction that reaches no memory is counted as shared memory's.
-static uint64_t pass_idly(struct passage *passage) {
-    passage->sm->counters[TIMING_SHARED_WAVEFRONTS]++;
-    passage->sm->counters[TIMING_L1_WAVEFRONTS]++;
-    return use_data_stage(passage, passage->sm->figures->wavefront_cycles);
+// A wavefront that reaches no memory is counted as shared memory's.
+static void count_idle_wavefront(struct timing_sm *sm) {
+    sm->counters[TIMING_SHARED_WAVEFRONTS]++;
+    sm->counters[TIMING_L1_WAVEFRONTS]++;
 }
 
 static void access_memory(struct passage *passage) {
@@ -262,7 +258,10 @@ static void access_memory(struct passage *passage) {
         (capture->is_remote ? access_cluster : access_shared)(passage);
     }
     if (!(capture->global.lanes | capture->local.lanes | capture->shared.lanes)) {
-        finish_at(passage, (double)pass_idly(passage) + passage->sm->figures->shared_latency);
+        const struct gpu_timing *figures = passage->sm->figures;
+        const uint64_t start = use_data_stage(passage, figures->wavefront_cycles);
+        finish_at(passage, (double)start + figures->shared_latency);
+        count_idle_wavefront(passage->sm);
     }
 }
 
@@ -330,9 +329,8 @@ static void synchronise(struct passage *passage) {
             passage->is_long = true;
         }
         break;
-    default: // a shuffle, which is counted as shared memory's
-        sm->counters[TIMING_SHARED_WAVEFRONTS]++;
-        sm->counters[TIMING_L1_WAVEFRONTS]++;
+    default: // a shuffle
+        count_idle_wavefront(sm);
     }
 }
 

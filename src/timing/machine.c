@@ -25,12 +25,15 @@ static void run_apart(void *context, unsigned member, uint32_t item) {
     timing_run_sm(sm, machine->stretch_end, false);
 }
 
+static bool has_clusters(const struct timing_machine *machine) {
+    return ir_dim_size(machine->setting.grid->cluster) > 1;
+}
+
 bool timing_open_machine(struct timing_machine *machine) {
     const struct timing_launch *launch = machine->launch;
     const struct ops_grid *grid = machine->setting.grid;
     // The blocks of a cluster reach into each other's state.
-    const bool has_clusters = ir_dim_size(grid->cluster) > 1;
-    timing_open_crew(&machine->crew, has_clusters ? 1 : launch->device->threads, run_apart,
+    timing_open_crew(&machine->crew, has_clusters(machine) ? 1 : launch->device->threads, run_apart,
                      machine);
     machine->sm_ids = calloc(grid->sm_count, sizeof *machine->sm_ids);
     machine->sms = (struct timing_sm **)calloc(grid->sm_count, sizeof(void *));
@@ -160,10 +163,9 @@ static void report_deadlock(const struct timing_machine *machine) {
 
 void timing_run_machine(struct timing_machine *machine) {
     const struct gpu_timing *figures = machine->setting.figures;
-    const bool has_clusters = ir_dim_size(machine->setting.grid->cluster) > 1;
-    const uint64_t length = (uint64_t)fmin(
-        figures->l2_latency, has_clusters ? fmin(CLUSTER_STRETCH, figures->block_turnaround)
-                                          : figures->block_turnaround);
+    const double longest = fmin(figures->l2_latency, figures->block_turnaround);
+    const uint64_t length =
+        (uint64_t)(has_clusters(machine) ? fmin(longest, CLUSTER_STRETCH) : longest);
     uint64_t latest = 0, progress_ns = monotonic_ns();
     while (!ops_has_faulted(machine->setting.grid) && !machine->is_out_of_memory &&
            machine->instructions < machine->plan.instruction_limit) {

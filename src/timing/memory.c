@@ -71,6 +71,7 @@ struct journey {
     struct timing_memory *memory;
     const struct timing_request *request;
     double start;
+    uint32_t slice; // the same in every partition
 };
 
 static double use_dram(const struct journey *journey, uint64_t line, unsigned sectors,
@@ -146,8 +147,7 @@ static uint32_t slice_of(const struct timing_memory *memory, uint64_t line, uint
 
 static struct timing_slice *slice_in(const struct journey *journey, uint32_t partition) {
     const struct timing_memory *memory = journey->memory;
-    return &memory->slices[partition * memory->slice_count +
-                           slice_of(memory, journey->request->line, memory->slice_count)];
+    return &memory->slices[partition * memory->slice_count + journey->slice];
 }
 
 static double use_slice(const struct journey *journey, struct timing_slice *slice, unsigned sectors,
@@ -390,6 +390,7 @@ uint64_t timing_memory_serve(struct timing_memory *memory, const struct timing_r
         memory->opens_at = request->time + (uint64_t)memory->figures->first_access_latency;
     }
     const struct journey journey = {memory, request,
-                                    (double)max_u64(request->time, memory->opens_at)};
+                                    (double)max_u64(request->time, memory->opens_at),
+                                    slice_of(memory, request->line, memory->slice_count)};
     return (uint64_t)answer(&journey, gpc) - request->time;
 }

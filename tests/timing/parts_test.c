@@ -16,14 +16,6 @@ static struct timing_access strided(uint64_t first, uint64_t stride, uint32_t si
     return access;
 }
 
-static unsigned sectors_in(const struct timing_footprint *footprint) {
-    unsigned sectors = 0;
-    for (unsigned i = 0; i < footprint->count; i++) {
-        sectors += timing_count_sectors(timing_sectors_of(&footprint->touches[i]));
-    }
-    return sectors;
-}
-
 static void lanes_are_merged_into_sectors(void **state) {
     (void)state;
     static const struct {
@@ -35,7 +27,7 @@ static void lanes_are_merged_into_sectors(void **state) {
         struct timing_footprint footprint;
         timing_coalesce(&access, &footprint);
         assert_int_equal(footprint.count, cases[i].lines);
-        assert_int_equal(sectors_in(&footprint), cases[i].sectors);
+        assert_int_equal(timing_sectors_in(&footprint), cases[i].sectors);
     }
 }
 
@@ -44,9 +36,9 @@ static void equal_local_addresses_are_coalesced(void **state) {
     struct timing_footprint footprint;
     const struct timing_access same = strided(16, 0, 16), apart = strided(0, 4, 4);
     timing_coalesce_local(&same, 0, &footprint);
-    assert_int_equal(sectors_in(&footprint), 16);
+    assert_int_equal(timing_sectors_in(&footprint), 16);
     timing_coalesce_local(&apart, 0, &footprint);
-    assert_int_equal(sectors_in(&footprint), 32);
+    assert_int_equal(timing_sectors_in(&footprint), 32);
 }
 
 static void words_of_one_bank_take_a_wavefront_each(void **state) {
